@@ -1,0 +1,1 @@
+"""`python -m benchmarks [TOPIC...]`. A topic is a module here with a `run()` that prints Markdown tables."""

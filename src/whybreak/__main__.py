@@ -1,0 +1,3 @@
+from whybreak.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Join sources, factors, search and trials into one diagnosis."""

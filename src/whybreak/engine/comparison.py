@@ -1,0 +1,116 @@
+"""The differences of every kind between two sides, and the plan of any mix of them."""
+
+import importlib
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from whybreak.engine.setups import Setups
+from whybreak.errors import InputError
+from whybreak.factors.factor import Context, Factor
+from whybreak.model.difference import Difference, Pieces, Releases
+from whybreak.model.options import Options
+from whybreak.model.plan import Plan
+from whybreak.model.report import NotVaried
+from whybreak.model.setup import Pair, Part, Setup
+
+
+def compare(setups: Setups, context: Context) -> "Comparison":
+    by_kind: dict[str, list[Pair[Part]]] = {}
+    for good, bad in setups.pairs:
+        for kind, pair in _paired(good, bad):
+            by_kind.setdefault(kind, []).append(pair)
+    factors = [importlib.import_module(f"whybreak.factors.{k}").compare(p, context) for k, p in by_kind.items()]
+    notes = [note for setup in (*setups.good, *setups.bad) for note in setup.notes]
+    return Comparison(factors, context.options, notes)
+
+
+def _paired(good: Setup | None, bad: Setup | None) -> Iterator[tuple[str, Pair[Part]]]:
+    goods, bads = ([*setup.parts] if setup else [] for setup in (good, bad))
+    if good and bad and not {part.kind for part in goods} & {part.kind for part in bads}:
+        raise InputError(
+            f"{good.label} was read as {goods[0].kind if goods else 'empty'} and {bad.label} as "
+            f"{bads[0].kind if bads else 'empty'}, which cannot be compared. Check the order, or give --format."
+        )
+    for kind in dict.fromkeys(part.kind for part in (*goods, *bads)):
+        ones, others = ([part for part in side if part.kind == kind] for side in (goods, bads))
+        for index in range(max(len(ones), len(others))):
+            yield kind, Pair(*(side[index] if index < len(side) else None for side in (ones, others)))
+
+
+class Comparison:
+    """A difference that `--only` or `--ignore` leaves out keeps its good value in every trial."""
+
+    def __init__(self, factors: Sequence[Factor], options: Options, notes: Sequence[str]) -> None:
+        self._factors, self._options, self._source_notes = factors, options, notes
+        self.notes = list(dict.fromkeys([*notes, *(note for factor in factors for note in factor.notes)]))
+        self.not_varied = [entry for factor in factors for entry in factor.not_varied]
+        self.differences: list[Difference] = []
+        self._owners: dict[str, Factor] = {}
+        for factor in factors:
+            for difference in factor.differences:
+                if reason := self._left_out(difference.change.name):
+                    self.not_varied.append(NotVaried(difference.change.name, reason))
+                else:
+                    self.differences.append(difference)
+                    self._owners[difference.key] = factor
+
+    def _left_out(self, name: str) -> str | None:
+        def matches(globs: Sequence[str]) -> bool:
+            return any(name == glob or fnmatchcase(name, glob) or name.startswith(f"{glob}/") for glob in globs)
+
+        if self._options.ignore and matches(self._options.ignore):
+            return "left out by --ignore"
+        return "left out by --only" if self._options.only and not matches(self._options.only) else None
+
+    @property
+    def count(self) -> int:
+        return len(self.differences) + len(self.not_varied)
+
+    def requires(self) -> dict[int, list[int]]:
+        """By position in `differences`."""
+        position = {difference.key: index for index, difference in enumerate(self.differences)}
+        needy = (difference for difference in self.differences if difference.requires)
+        return {position[d.key]: [position[key] for key in d.requires if key in position] for d in needy}
+
+    def _shares(self, chosen: Sequence[Difference]) -> Iterator[tuple[Factor, list[Difference]]]:
+        return ((factor, [d for d in chosen if self._owners[d.key] is factor]) for factor in self._factors)
+
+    def plan(self, chosen: Sequence[Difference]) -> Plan:
+        plan = Plan(variables=dict(self._options.env))
+        for factor, share in self._shares(chosen):
+            plan = factor.add_to(plan, share)
+        return plan
+
+    def split(self, difference: Difference) -> Pieces | Releases | None:
+        return self._owners[difference.key].split(difference)
+
+    def widened(self) -> "Comparison | None":
+        wider = [factor.widened() for factor in self._factors]
+        factors = [new or old for new, old in zip(wider, self._factors, strict=True)]
+        return Comparison(factors, self._options, self._source_notes) if any(wider) else None
+
+    def values(self) -> list[tuple[str, str]]:
+        return [*self._options.env.items(), *(item for factor in self._factors for item in factor.values())]
+
+    def repros(self, chosen: Sequence[Difference], path: Path) -> dict[Path, bytes]:
+        """The files for `--write-repro`. Where a cause spans kinds, `path` gets the kind that its name suits."""
+        shares = [(factor, share) for factor, share in self._shares(chosen) if share]
+        if len(shares) == 1:
+            data = shares[0][0].repro(shares[0][1], path)
+            return {} if data is None else {path: data}
+        files: dict[Path, bytes] = {}
+        for factor, share in sorted(shares, key=lambda s: (s[1][0].change.kind == "env") != (".env" in path.name)):
+            change = share[0].change
+            beside = path.with_name(f"{path.name}.{Path(change.file).name if change.file else change.kind}")
+            for target in (beside,) if path in files else (path, beside):
+                try:
+                    data = factor.repro(share, target)
+                except InputError:
+                    continue
+                files |= {} if data is None else {target: data}
+                break
+        return files
+
+    def kept(self, chosen: Sequence[Difference]) -> Mapping[Path, bytes]:
+        return {path: data for factor, share in self._shares(chosen) for path, data in factor.keep(share).items()}

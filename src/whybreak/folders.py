@@ -1,0 +1,76 @@
+"""Where things lie: the user's project, our cache, and our scratch space."""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from whybreak import system
+
+SCRATCH_PREFIX = "whybreak-run-"
+
+
+def project_root(folder: Path) -> Path:
+    """The git root above a folder, or else the folder."""
+    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), folder)
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("WHYBREAK_CACHE") or platformdirs.user_cache_dir("whybreak")).absolute()
+
+
+def remove(path: Path | str) -> None:
+    """Delete a file or a tree, also where a command took its permissions away. Links are not followed."""
+    try:
+        mode = os.lstat(path).st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    if not stat.S_ISDIR(mode):
+        os.unlink(path)
+        return
+    try:
+        shutil.rmtree(path)
+    except PermissionError:
+        os.chmod(path, 0o700)
+        for parent, names, _ in os.walk(path):
+            for folder in (os.path.join(parent, name) for name in names):
+                if not os.path.islink(folder):
+                    os.chmod(folder, 0o700)
+        shutil.rmtree(path)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A private folder for one search. Those of searches that were killed are swept away first."""
+    for old in Path(tempfile.gettempdir()).glob(f"{SCRATCH_PREFIX}*"):
+        with suppress(OSError):
+            if system.is_abandoned(old / "lock"):
+                remove(old)
+    folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX)).resolve()
+    try:
+        with system.holding(folder / "lock"):
+            yield folder
+    finally:
+        with suppress(OSError):
+            remove(folder)
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Replace a file in one step with one that only its owner can read."""
+    if path.exists() and not path.is_file():  # /dev/stdout, or a named pipe
+        path.write_bytes(data)
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+        os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

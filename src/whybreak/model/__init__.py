@@ -1,0 +1,1 @@
+"""Plain frozen data. Nothing here imports from the rest of whybreak."""

@@ -1,0 +1,1 @@
+"""Redact once, then render: terminal, JSON, Markdown, HTML."""

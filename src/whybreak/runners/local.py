@@ -1,0 +1,172 @@
+"""Run trials on this machine, each in its own view of the project."""
+
+import os
+import shutil
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from whybreak import builders, system
+from whybreak.errors import InputError, ResetError
+from whybreak.model.events import Notice
+from whybreak.runners.environment import Places, environment_of
+from whybreak.runners.files import Collector, write_outside
+from whybreak.runners.host import Host
+from whybreak.runners.process import cannot_start, run_process
+from whybreak.runners.runner import Ended, Job, Runner, Venue, Watch
+from whybreak.trial.workspace.copies import Copies
+from whybreak.trial.workspace.in_place import InPlace
+from whybreak.trial.workspace.overlay import WHOLE_MACHINE, Overlay, bubblewrap, bubblewrap_can, overlay_works
+from whybreak.trial.workspace.relocation import Relocation
+from whybreak.trial.workspace.snapshot import Snapshot
+from whybreak.trial.workspace.view import View, Workspace
+
+WAYS = {
+    "overlay": "in an overlay on the project",
+    "bind": "in a copy of the project, mounted at its path",
+    "copy": "in a copy of the project",
+    "in-place": "in the project itself",
+}
+WATCHED_RUNS = 2
+"""The original is checked after this many first runs. Later changes to it are taken for the user's own edits."""
+_CANNOT_RENAME = (b"EXDEV", b"cross-device link")
+
+
+@contextmanager
+def open_runner(venue: Venue) -> Iterator[Runner]:
+    yield LocalRunner(venue)
+
+
+def best_way(scratch: Path) -> str:
+    if wanted := os.environ.get("WHYBREAK_WORKSPACE"):
+        if wanted not in ("overlay", "bind", "copy"):
+            raise InputError(f"WHYBREAK_WORKSPACE is {wanted}. Choose from overlay, bind and copy.")
+        return wanted
+    return "overlay" if overlay_works(scratch) else "bind" if bubblewrap_can([]) else "copy"
+
+
+class LocalRunner:
+    def __init__(self, venue: Venue) -> None:
+        self._venue = venue
+        self._way = "in-place" if venue.options.in_place else best_way(venue.scratch)
+        self._relocation = Relocation(venue.project)
+        self._lock = threading.Lock()
+        self._workspaces: dict[str, Workspace] = {}
+        self._runs = 0
+        self.site = Host(trusted=venue.trusted)
+        self.inherited: Mapping[str, str] = dict(os.environ)
+        self.one_at_a_time = "--in-place has only one project to run in" if venue.options.in_place else None
+
+    @property
+    def where(self) -> str:
+        return f"this machine, {WAYS[self._way]}"
+
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self._venue, may_be_live=self._way == "overlay")
+
+    def _workspace(self, way: str) -> Workspace:
+        project, scratch = self._venue.project, self._venue.scratch
+        with self._lock:
+            if way not in self._workspaces:
+                self._workspaces[way] = (
+                    InPlace(project, scratch)
+                    if way == "in-place"
+                    else Overlay(self._snapshot, scratch, project)
+                    if way == "overlay"
+                    else Copies(self._snapshot, scratch, project.name, seen_at=project)
+                    if way == "bind"
+                    else Copies(self._snapshot, scratch, project.name, adjust=self._relocation.files)
+                )
+            return self._workspaces[way]
+
+    def run(self, job: Job, watch: Watch) -> Ended:
+        way = self._way
+        workspace = self._workspace(way)
+        edges = [b"", b""]
+        feed = watch.feed
+
+        def peek(chunk: bytes) -> None:
+            edges[:] = edges[0] or chunk[:1000], (edges[1] + chunk[-20_000:])[-20_000:]
+            feed(chunk)
+
+        watch.feed = peek
+        with (
+            builders.provide(job.plan, self.site, self._venue.notify) as provision,
+            workspace.view(job.plan, provision) as view,
+        ):
+            write_outside(job.plan)
+            collector = Collector(job.collect, view)
+            status = self._start(job, provision, view, watch, relocate=way == "copy")
+            collected = collector.collect()
+        if status == 1 and view.mounts and edges[0].startswith(b"bwrap: "):
+            reason = edges[0].decode(errors="replace").strip().rpartition(": ")[2]
+            if edges[0].startswith(b"bwrap: execvp"):
+                raise cannot_start(job.command[0], reason, shutil.which(job.command[0]))
+            raise ResetError(f"{edges[0].decode(errors='replace').strip()}. Try WHYBREAK_WORKSPACE=copy.")
+        if status and way == "overlay" and any(w in edges[1] for w in _CANNOT_RENAME) and not self._snapshot.live:
+            self._way = "bind"
+            self._venue.notify(Notice("The command renames a folder, which an overlay forbids. Using a copy instead."))
+            return Ended(status, void=True)
+        self._check_original(way)
+        return Ended(status, collected)
+
+    def _start(self, job: Job, provision: builders.Provision, view: View, watch: Watch, relocate: bool) -> int | None:
+        root = view.written if relocate else self._venue.project
+        folder = root / self._venue.folder
+        places = Places(project=str(root), temporary=str(view.temporary), home=str(Path.home()))
+        base = {**self.inherited, **dict.fromkeys(system.TEMPORARY_NAMES, str(view.temporary)), "PWD": str(folder)}
+        environment = environment_of(base, job.plan, provision, places)
+        argv = [places.fill(argument) for argument in job.command]
+        if "PATH" in job.plan.variables:
+            environment["PATH"] = self._path_that_finds(argv[0], environment.get("PATH", ""), provision)
+        if relocate:
+            if roots := self._relocation.editable_roots(argv[0], environment):
+                environment["PYTHONPATH"] = os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), *roots]))
+            ours = {"PWD", *system.TEMPORARY_NAMES}
+            environment = {n: v if n in ours else self._relocation.text(v, root) for n, v in environment.items()}
+            argv = [self._relocation.text(argument, root) for argument in argv]
+        if not view.mounts:
+            found = shutil.which(
+                folder / argv[0] if os.path.dirname(argv[0]) else argv[0], path=environment.get("PATH")
+            )
+            return run_process(argv, environment, folder, watch, job.stdin, executable=found and str(found))
+        # The loader's variables are meant for the command, and would act on bubblewrap too.
+        loader = [
+            word for n in list(environment) if n.startswith("LD_") for word in ("--setenv", n, environment.pop(n))
+        ]
+        wrapper = [
+            str(bubblewrap()),
+            *WHOLE_MACHINE,
+            *view.mounts,
+            *loader,
+            "--die-with-parent",
+            "--chdir",
+            str(folder),
+        ]
+        return run_process([*wrapper, "--", *argv], environment, self._venue.scratch, watch, job.stdin)
+
+    def _path_that_finds(self, program: str, path: str, provision: builders.Provision) -> str:
+        """Another machine's PATH, with whatever it takes of ours for the command to be found."""
+        ours = self.inherited.get("PATH", os.defpath)
+        entries = [entry for entry in path.split(os.pathsep) if entry]
+        foreign = not all(map(os.path.isdir, entries))
+        script = bool(os.path.dirname(program))
+        found = None if script else shutil.which(program, path=ours)
+        if (script and foreign) or not entries:
+            entries += ours.split(os.pathsep)
+        elif found and not shutil.which(program, path=path):
+            entries.append(os.path.dirname(found))
+        return os.pathsep.join(entries)
+
+    def _check_original(self, way: str) -> None:
+        self._runs += 1
+        if way == "copy" and self._runs <= WATCHED_RUNS and (edited := self._snapshot.edited()):
+            raise ResetError(
+                f"{edited[0]} changed in the project itself during a trial, so the command seems to reach past "
+                f"its copy. Remove the path {self._venue.project} from it, install bubblewrap, or use --in-place."
+            )
+        if way == "overlay" and self._snapshot.live and (edited := self._snapshot.edited()):
+            raise ResetError(f"{edited[0]} was edited, and the project is too big to keep a copy of. Search again.")

@@ -1,0 +1,131 @@
+"""Find and verify every cause of a command that gives the same outcome each time."""
+
+from itertools import combinations, islice
+
+from whybreak.model.outcome import Outcome, Purpose
+from whybreak.search.answer import Answer, Ending, Finding, Rigour
+from whybreak.search.ledger import Ledger, Strategy, Trial, within
+from whybreak.search.prefix import PrefixSearch
+from whybreak.search.space import Space
+
+JUDGED = (Outcome.PASS, Outcome.BUG)
+RECHECKS = 4
+"""Runs of a set that passes though part of it shows the bug, before that is put down to masking."""
+MOST_DETOURS = 32
+UNTIE_TRIES = 3
+
+
+def finding_of(space: Space, members: list[int]) -> Finding:
+    mask = space.applied(members)
+    return Finding(sorted(members), mask, {member: space.without(mask, [member]) for member in sorted(members)})
+
+
+class SteadySearch:
+    """The prefix search assumes that no difference hides the bug. Only verification is believed."""
+
+    def __init__(self, space: Space, ledger: Ledger, rigour: Rigour, answer: Answer) -> None:
+        self._space, self._ledger, self._rigour, self._answer = space, ledger, rigour, answer
+
+    def run(self) -> Strategy[Ending]:
+        remaining = start = self._space.everything
+        while True:
+            members = yield from self.descend(start)
+            members = yield from self._untie(members)
+            finding = finding_of(self._space, members)
+            rest = self._space.without(remaining, members)
+            self._answer.findings.append(finding)
+            self._answer.suspects, self._answer.rest = finding.mask, rest
+            smaller = yield from self._verify(finding, rest)
+            if smaller is not None:
+                self._answer.findings.pop()
+                start = smaller
+            elif not finding.verified:
+                return Ending.UNJUDGED
+            elif self._rigour.every_cause and self._ledger.verdict(rest) is Outcome.BUG:
+                remaining = start = rest
+            else:
+                return Ending.FOUND
+
+    def descend(self, start: int) -> Strategy[list[int]]:
+        def note(suspects: int, runs_left: float) -> None:
+            self._answer.suspects = suspects
+            self._answer.runs_left = runs_left + 2 * self._rigour.confirm + self._rigour.leave_out
+
+        return PrefixSearch(self._space, self._ledger, start, self._rigour.repeat, note).run()
+
+    def _untie(self, members: list[int]) -> Strategy[list[int]]:
+        """A declared tie may be needless. If one of a unit shows the bug without the others, it is the member."""
+        for position, unit in enumerate(members):
+            others = sorted(self._space.tied(unit)[1:], key=self._space.weights.__getitem__, reverse=True)
+            for index in others[:UNTIE_TRIES]:
+                alone = self._space.without(self._space.applied(members), [unit]) | 1 << index
+                if (yield from self._ledger.obtain(alone, Purpose.SEARCH)) is Outcome.BUG:
+                    self._space.untie(index)
+                    members[position] = index
+                    break
+        return members
+
+    def _verify(self, finding: Finding, rest: int) -> Strategy[int | None]:
+        """Run a finding's rows afresh. Give a smaller set that shows the bug, if one turns up."""
+        while True:
+            smaller = next((m for m in finding.leave_outs.values() if self._ledger.verdict(m) is Outcome.BUG), None)
+            if smaller is not None:
+                yield from self._recheck(smaller)
+                return smaller
+            if not (trials := self._rows(finding, rest)):
+                break
+            self._answer.runs_left = len(trials)
+            yield trials
+        yield from self._recheck(finding.mask)
+
+        doubtful = [m for m, mask in finding.leave_outs.items() if self._ledger.verdict(mask) not in JUDGED]
+        groups = (group for size in (len(doubtful), 2, 3) if size > 1 for group in combinations(doubtful, size))
+        for group in islice(groups, MOST_DETOURS):
+            # Differences that only work together (a host and its port) must also leave together.
+            smaller = self._space.without(finding.mask, group)
+            if smaller and (yield from self._ledger.obtain(smaller, Purpose.SEARCH)) is Outcome.BUG:
+                return smaller
+        for member in doubtful:
+            if self._ledger.verdict(finding.leave_outs[member]) is Outcome.UNJUDGED:
+                yield from self._go_round(finding, member)
+
+        shown = self._ledger.outcomes(finding.mask, Purpose.VERIFICATION).count(Outcome.BUG)
+        finding.verified = shown >= self._rigour.confirm and all(
+            self._ledger.verdict(mask) in (Outcome.PASS, Outcome.OTHER) for mask in finding.leave_outs.values()
+        )
+        return None
+
+    def _rows(self, finding: Finding, rest: int) -> list[Trial]:
+        counts = dict.fromkeys(finding.leave_outs.values(), self._rigour.leave_out)
+        if self._rigour.every_cause:
+            further = self._ledger.verdict(rest) is Outcome.BUG
+            counts = {rest: 0} | counts | {rest: 2 if further else self._rigour.confirm}
+        counts = {finding.mask: self._rigour.confirm} | counts
+        trials = []
+        for mask, count in counts.items():
+            if self._ledger.verdict(mask) in JUDGED:
+                # A stray run that was neither a pass nor the bug is made up for.
+                fresh = self._ledger.outcomes(mask, Purpose.VERIFICATION)
+                count += min(sum(outcome not in JUDGED for outcome in fresh), 2 * count)
+            trials += self._ledger.missing(mask, Purpose.VERIFICATION, count)
+        return sorted(trials, key=lambda trial: trial.attempt)
+
+    def _recheck(self, failing: int) -> Strategy[None]:
+        """A set that passed though it holds one that shows the bug is masked or flaky. More runs tell which."""
+        hiding = [mask for mask in self._ledger.sets(Outcome.PASS) if within(failing, mask)]
+        if hiding:
+            self._answer.doubted = True
+            yield from self._ledger.obtain(min(hiding, key=int.bit_count), Purpose.VERIFICATION, RECHECKS)
+
+    def _go_round(self, finding: Finding, member: int) -> Strategy[None]:
+        """The cause less a member cannot be judged. A larger set without that member that passes will do."""
+        needed = finding.leave_outs[member]
+        widest = self._space.without(self._space.everything, [member])
+        known = sorted((m for m in self._ledger.sets(Outcome.PASS) if within(needed, m)), key=int.bit_count)
+        spare = (needed | self._space.closure(unit) for unit in self._space.order(widest & ~needed)[::-1])
+        for mask in (*known[:1], widest, *islice(spare, 4)):
+            verdict = yield from self._ledger.obtain(mask, Purpose.VERIFICATION)
+            if verdict is Outcome.PASS and within(mask, widest):
+                yield from self._ledger.obtain(mask, Purpose.VERIFICATION, self._rigour.leave_out)
+                finding.leave_outs[member] = mask
+                return

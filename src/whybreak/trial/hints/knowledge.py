@@ -1,0 +1,29 @@
+"""What is known of variables before any run."""
+
+import re
+
+_OBEYED = re.compile(
+    r"TZ|TZDIR|LANG|LANGUAGE|LC_(ALL|CTYPE|COLLATE|MESSAGES|MONETARY|NUMERIC|TIME)|PATH|HOME|TMPDIR"
+    r"|PYTHON(?!_VERSION|_PIP|_SHA|_GET|UNBUFFERED|FAULTHANDLER|DONTWRITE|STARTUP|_HISTORY)\w+|PYTEST_\w+|DJANGO_\w+|FLASK_\w+"
+    r"|NODE_(?!VERSION|REPL)\w+|(BABEL|RAILS|RACK|APP)_ENV|RUBYOPT|PERL5\w+|GO(FLAGS|DEBUG|MAXPROCS)|RUSTFLAGS"
+    r"|_?JAVA_(TOOL_)?OPT\w+|(C|CXX|CPP|LD|MAKE)FLAGS|CC|CXX|(DY)?LD_\w+|(OMP|MKL|OPENBLAS|OPENSSL)_\w+"
+    r"|(?i:(HTTPS?|ALL|NO)_PROXY)|SSL_CERT_\w+|\w+_CA_BUNDLE|SOURCE_DATE_EPOCH|POSIXLY_CORRECT|BASH_ENV|SHELLOPTS"
+    r"|CI|GITHUB_ACTIONS|TERM|COLUMNS|LINES|NO_COLOR|FORCE_COLOR|CLICOLOR_FORCE|DEBUG|GIT_(DIR|WORK_TREE|INDEX_FILE|CONFIG\w*)"
+)
+_LABEL = re.compile(
+    r"(GITHUB|RUNNER|ACTIONS|CI|GITLAB|FF|BUILDKITE|CIRCLE|TRAVIS|JENKINS|BITBUCKET|DRONE|TEAMCITY|AGENT|SYSTEM)_\w+"
+    r"|BUILD_(ID|NUMBER|URL|TAG)|JOB_\w+|Image(OS|Version)|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_\w+"
+    r"|(XPC|ITERM|TERM|VSCODE|HOMEBREW|NVM|SSH|GPG|FZF|TMUX|KITTY|WT|GNOME|DBUS|XDG_SESSION|KUBERNETES)_\w+|__CF\w+"
+    r"|LC_TERMINAL\w*|LS_?COLORS|COLORFGBG|COMMAND_MODE|TMUX|STY|WINDOWID|PS1|PROMPT\w*|HIST\w+|LESS\w*|MAIL"
+    r"|PWD|OLDPWD|SHLVL|_|WHYBREAK_\w+"
+)
+
+
+def is_obeyed(name: str) -> bool:
+    """Whether runtimes and common libraries change their behaviour for it."""
+    return bool(_OBEYED.fullmatch(name))
+
+
+def is_label(name: str) -> bool:
+    """Whether it only describes a CI job or a terminal session."""
+    return bool(_LABEL.fullmatch(name)) and not is_obeyed(name)

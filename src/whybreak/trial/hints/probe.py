@@ -1,0 +1,46 @@
+"""Watch a baseline run: which variables Python and Node read, and which modules they load.
+
+Each runtime is made to load a small script of ours at its start, which appends lines to a log in the run's
+temporary folder. It needs no root and no compiler, and any fault in it is silent.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from whybreak.model.plan import TEMPORARY
+from whybreak.runners.runner import Job
+
+SCRIPTS = Path(__file__).parent / "scripts"
+LOG = f"{TEMPORARY}/.whybreak-probe"
+
+
+@dataclass
+class Probed:
+    variables: set[str] = field(default_factory=set)
+    files: set[str] = field(default_factory=set)
+    """Of the modules that were loaded."""
+    runtimes: set[str] = field(default_factory=set)
+
+
+def observing(job: Job, inherited: Mapping[str, str]) -> Job:
+    def current(name: str) -> str | None:
+        return job.plan.variables.get(name, inherited.get(name))
+
+    python, node = current("PYTHONPATH"), current("NODE_OPTIONS")
+    variables = {
+        "WHYBREAK_PROBE": LOG,
+        "PYTHONPATH": str(SCRIPTS) + ("" if python is None else os.pathsep + python),
+        "NODE_OPTIONS": f'--require "{(SCRIPTS / "probe.cjs").as_posix()}"' + ("" if node is None else f" {node}"),
+    }
+    return replace(job, plan=job.plan.adding(variables=variables), collect=[*job.collect, LOG])
+
+
+def read_log(log: bytes) -> Probed:
+    probed = Probed()
+    kinds = {"env": probed.variables, "file": probed.files, "runtime": probed.runtimes}
+    for line in log.decode("utf-8", "surrogateescape").splitlines():
+        kind, _, name = line.partition(" ")
+        kinds.get(kind, set()).add(name)
+    return probed

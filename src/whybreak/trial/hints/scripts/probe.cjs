@@ -1,0 +1,32 @@
+// Loaded by the command's own Node, of whatever version, during a baseline run. See ../probe.py.
+"use strict";
+try {
+  const fs = require("fs");
+  const append = fs.appendFileSync;
+  const log = process.env.WHYBREAK_PROBE;
+  const seen = new Set();
+  const note = (lines) => {
+    try {
+      append(log, lines.map((line) => line + "\n").join(""));
+    } catch (_) {}
+  };
+  // Copying the whole environment reads every name, in order, and tells nothing.
+  let listed = new Set();
+  const read = (name) => {
+    if (typeof name === "string" && !listed.delete(name) && !seen.has(name)) {
+      seen.add(name);
+      note(["env " + name]);
+    }
+  };
+  process.env = new Proxy(process.env, {
+    get: (env, name) => (read(name), env[name]),
+    has: (env, name) => (listed.has(name) || read(name), name in env),
+    set: (env, name, value) => ((env[name] = value), true),
+    ownKeys(env) {
+      listed = new Set(Object.keys(env));
+      return Reflect.ownKeys(env);
+    },
+  });
+  process.on("exit", () => note(Object.keys(require.cache).map((path) => "file " + path)));
+  note(["runtime node"]);
+} catch (_) {}

@@ -1,0 +1,62 @@
+"""Loaded by the command's own Python, of whatever version, during a baseline run. See ../probe.py."""
+# mypy: ignore-errors
+
+import os
+import sys
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+
+
+def watch(log):
+    import atexit
+
+    seen = set()
+
+    def note(lines):
+        try:
+            descriptor = os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+            os.write(descriptor, os.fsencode("".join(line + "\n" for line in lines)))
+            os.close(descriptor)
+        except Exception:
+            pass
+
+    def read(name):
+        # Copying the whole environment reads every name, and tells nothing.
+        caller = sys._getframe(2).f_code
+        wholesale = caller.co_name in ("__iter__", "copy", "<genexpr>") or caller.co_filename.endswith("subprocess.py")
+        if isinstance(name, str) and name not in seen and not wholesale:
+            seen.add(name)
+            note(["env " + name])
+
+    getitem = type(os.environ).__getitem__
+
+    def watched(self, name):
+        read(name)
+        return getitem(self, name)
+
+    def loaded():
+        paths = (
+            getattr(module, "__dict__", {}).get("__file__")
+            for module in list(sys.modules.values())
+            if type(module) is type(sys)
+        )
+        note("file " + path for path in paths if isinstance(path, str))
+
+    type(os.environ).__getitem__ = watched
+    atexit.register(loaded)
+    note(["runtime python"])
+
+
+def step_aside():
+    """Leave sys.path as it would have been, and load the sitecustomize that this one hides."""
+    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
+    ours = sys.modules.pop("sitecustomize")
+    try:
+        import sitecustomize  # noqa: F401
+    except ImportError:
+        sys.modules["sitecustomize"] = ours
+
+
+if sys.version_info[0] >= 3 and "WHYBREAK_PROBE" in os.environ:
+    watch(os.environ["WHYBREAK_PROBE"])
+step_aside()

@@ -1,0 +1,66 @@
+"""The project as it was when the search began."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from whybreak.errors import InputError, SetupError
+from whybreak.model.events import Working
+from whybreak.runners.runner import Venue
+from whybreak.trial.workspace import tree
+
+MOST_FILES = 400_000
+MOST_BYTES = 4 * 2**30
+
+
+class Snapshot:
+    """A copy in our scratch space, so that the user can go on editing.
+
+    A project too large to copy is used as it lies, if `may_be_live`; `check` then says if it was edited.
+    """
+
+    def __init__(self, venue: Venue, *, may_be_live: bool = False) -> None:
+        self._source = venue.source
+        self._skip = [
+            found.relative_to(venue.source).as_posix()
+            for found in venue.scratch.parent.glob("whybreak-run-*")
+            if found.is_relative_to(venue.source)
+        ]
+        try:
+            if venue.source == Path(venue.source.anchor):
+                raise tree.TooBig
+            self.listing = self._original = tree.scan(venue.source, self._skip, MOST_FILES)
+        except tree.TooBig:
+            raise _too_big(venue, f"more than {MOST_FILES:,} files") from None
+        size = sum(entry.size for entry in self.listing.values())
+        fits = size <= min(MOST_BYTES, shutil.disk_usage(venue.scratch).free // 3)
+        self.live = not fits and venue.source == venue.project
+        if self.live and not may_be_live:
+            raise _too_big(venue, f"{size / 2**30:.1f} GB")
+        self.root = venue.source
+        if fits and venue.source == venue.project:
+            if len(self.listing) > 2000:
+                venue.notify(Working(f"Copying the project ({len(self.listing):,} files)"))
+            self.root = venue.scratch / "snapshot"
+            try:
+                tree.copy(venue.source, self.root, self.listing)
+            except OSError as error:
+                raise SetupError(f"Cannot copy the project: {error}. --in-place runs without a copy.") from None
+
+    def edited(self) -> list[str]:
+        """The files of the original that have changed since, apart from git's own and where our output goes."""
+        ours = set()
+        for descriptor in (1, 2):
+            with suppress(OSError):
+                ours.add(os.fstat(descriptor).st_ino)
+        now = tree.scan(self._source, self._skip)
+        changed = (name for name in {*now, *self._original} if now.get(name) != self._original.get(name))
+        return sorted(n for n in changed if not n.startswith(".git/") and not (n in now and now[n].inode in ours))
+
+
+def _too_big(venue: Venue, amount: str) -> InputError:
+    return InputError(
+        f"The project {venue.project} is too big to copy ({amount}). Run from a smaller folder, "
+        "or add --in-place to run in the project itself, with no reset between trials."
+    )
