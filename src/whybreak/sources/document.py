@@ -1,10 +1,12 @@
 """The bytes behind a `--good` or `--bad`, and what reads them."""
 
+import io
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 from whybreak.errors import InputError
 from whybreak.folders import project_root
@@ -62,6 +64,21 @@ class Document:
         self.refuse_over(MOST_BYTES, len(data))
         return data
 
+    @cached_property
+    def head(self) -> bytes:
+        """The first 64 KB, which is enough to recognise a format by."""
+        with self.open() as file:
+            return file.read(2**16)
+
+    def open(self) -> BinaryIO:
+        """For a reader that streams. Only a plain file is spared being read into memory."""
+        if self.path is None or self.revision is not None or not self.path.is_file() or not self.path.stat().st_size:
+            return io.BytesIO(self.data)
+        try:
+            return self.path.open("rb")
+        except OSError as error:
+            raise InputError(f"{self.label}: {error.strerror}.") from None
+
     def refuse_over(self, limit: int, size: int) -> None:
         if size > limit:
             raise InputError(f"{self.label} is larger than the limit of {limit // 2**20} MB for such a file.")
@@ -97,7 +114,7 @@ class Reader:
     formats: tuple[str, ...]
     """The names that `--format` knows it by."""
     rank: int
-    """Lower ranks are asked first: 0 for words and folders, 10 by file name, 20 by content, 30 by extension."""
+    """Lower ranks are asked first: 0 words and folders, 10 by name, 20 by content, 30 by extension, 50 the rest."""
     recognises: Callable[[Document], bool]
     read: Callable[[Document, str | None], Setup]
     """Takes the `--format`, if one was given."""
