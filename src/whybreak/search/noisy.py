@@ -101,7 +101,7 @@ class NoisySearch:
         whole = sum(ends)
         self._answer.suspects = next(mask for mask, held in holds.items() if held >= whole * 0.99)
         self._answer.runs_left = 3 * -log2(belief.confidence or 1e-9) + 20
-        if belief.random + belief.absent > 0.5:
+        if belief.random + belief.absent > 0.8:
             # Whether the setup matters at all is told best by its two ends.
             holds = {0 if seed % 2 else prefixes[-1]: 0.0}
         else:

@@ -22,7 +22,11 @@ WITH_CAUSE = (2.5, 1.2)
 """Beta priors on the rate of the bug."""
 WITHOUT_CAUSE = (0.4, 5.0)
 REGARDLESS = (1.0, 1.0)
-EFFORT = 1200
+RANDOM = 0.7
+"""The prior odds that the bug shows at one rate whatever the setup."""
+SCEPTICISM = 10
+"""A blame must beat those odds this many times over, since the search looks again after every run."""
+EFFORT = 900
 """About how many sets of each size are weighed."""
 
 
@@ -40,7 +44,7 @@ class Posterior:
     causes: list[tuple[tuple[int, ...], float]]
     best: tuple[int, ...]
     confidence: float
-    """The probability of `best`."""
+    """The probability of `best`, on the cautious side."""
     random: float
     """That the bug shows at one rate whatever the setup."""
     absent: float
@@ -75,30 +79,31 @@ def weigh(space: Space, units: Sequence[int], runs: Sequence[tuple[int, bool]], 
 
     causes: list[tuple[tuple[int, ...], float]] = []
     best: tuple[int, ...] = (ranked[0][0],)
-    best_mass = 0.0
+    best_mass, by_size = 0.0, []
     # A parent: its members, the next rank to add, the runs it covers, its prior, how many it stands for.
     parents: list[tuple[tuple[int, ...], int, int, float, float]] = [((), 0, (1 << len(runs)) - 1, 1.0, 1.0)]
     for size in range(1, min(len(SIZES), len(units)) + 1):
         scale = (1 - absent) * size_prior(SIZES, size) / sums[size][-1]
         children = []
         for members, first, covered, product, stands_for in parents:
-            for rank in range(first, len(ranked)):
-                unit, cover, weight = ranked[rank]
-                if space.related(unit, members):
+            for rank, (unit, cover, weight) in enumerate(ranked[first:], first + 1):
+                if space.has_requirements and space.related(unit, members):
                     continue
                 cover &= covered
                 mass = scale * product * weight * likelihood(cover.bit_count(), (cover & buggy).bit_count())
-                grown = (*members, unit)
-                children.append((mass * stands_for, grown, rank + 1, cover, product * weight, stands_for))
+                children.append((mass * stands_for, (*members, unit), rank, cover, product * weight, stands_for))
                 if mass > best_mass:
-                    best, best_mass = grown, mass
+                    best, best_mass = children[-1][1], mass
+        by_size.append(sum(child[0] for child in children))
         causes += [(child[1], child[0]) for child in children]
+        if size > 2 and by_size[-1] < max(by_size) / 30:
+            break  # past the likeliest size, belief only falls
         drawn = sorted(((child[0] / (1 - dice.random()), child) for child in children if child[0]), reverse=True)
         bar = drawn[keep][0] if len(drawn) > keep else 0.0
         parents = [(m, n, c, p, s * max(1.0, bar / mass)) for _, (mass, m, n, c, p, s) in drawn[:keep]]
 
-    random = 0.1 * (1 - absent)
+    random = 0.0 if absent else RANDOM  # once a cause is known, having no further one says the same
     nothing = absent * likelihood(0, 0)
-    whole = sum(mass for _, mass in causes) + random + nothing
+    whole = sum(by_size) + random + nothing
     shares = [(members, mass / whole) for members, mass in causes if mass > whole * 1e-7]
-    return Posterior(shares, best, best_mass / whole, random / whole, nothing / whole)
+    return Posterior(shares, best, best_mass / (whole + random * SCEPTICISM), random / whole, nothing / whole)

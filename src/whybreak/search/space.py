@@ -12,6 +12,7 @@ class Space:
         self.weights = weights
         self.everything = (1 << len(weights)) - 1
         self._closures = _close({index: list(others) for index, others in (requires or {}).items()})
+        self.has_requirements = bool(self._closures)
         self._tied: dict[int, list[int]] = {}
         by_closure: dict[int, list[int]] = {}
         for index in sorted(self._closures):
@@ -40,9 +41,7 @@ class Space:
 
     def related(self, unit: int, others: Iterable[int]) -> bool:
         """Whether a unit requires one of some others, or is required by one."""
-        return bool(self._closures) and any(
-            self.closure(unit) >> other & 1 or self.closure(other) >> unit & 1 for other in others
-        )
+        return any(self.closure(unit) >> other & 1 or self.closure(other) >> unit & 1 for other in others)
 
     def weight(self, unit: int) -> float:
         return sum(self.weights[index] for index in self.tied(unit))
