@@ -45,6 +45,17 @@ def is_abandoned(lock: Path) -> bool:
     return True
 
 
+def environment() -> dict[str, str]:
+    """The variables that we were given. Started in the C locale, Python adds an LC_CTYPE of its own (PEP 538)."""
+    values = dict(os.environ)
+    if LINUX and sys.flags.utf8_mode and values.get("LC_CTYPE") in ("C.UTF-8", "C.utf8", "UTF-8"):
+        with suppress(OSError):
+            given = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
+            del values["LC_CTYPE"]
+            values |= {"LC_CTYPE": entry.partition("=")[2] for entry in given if entry.startswith("LC_CTYPE=")}
+    return values
+
+
 def process_ids() -> set[int]:
     if LINUX:
         return {int(name) for name in os.listdir("/proc") if name.isdigit()}

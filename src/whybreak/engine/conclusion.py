@@ -42,7 +42,9 @@ def cause_of(inquiry: Inquiry, finding: Finding, changes: Sequence[Change], repr
     seen = next(showing, None)
     failures = inquiry.experiment.judge.failures(seen) if seen else ()
     confidence = finding.confidence and round(min(finding.confidence, 0.9999), 4)
-    return Cause(finding.verified, tuple(changes), failures, tuple(checks), confidence, reproduce)
+    return Cause(
+        finding.verified, tuple(changes), failures, tuple(checks), confidence, reproduce, tuple(finding.members)
+    )
 
 
 def rest_of(inquiry: Inquiry) -> Check | None:

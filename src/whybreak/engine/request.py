@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from whybreak import runners
+from whybreak import runners, system
 from whybreak.engine import usage
 from whybreak.engine.comparison import Comparison, compare
 from whybreak.engine.diagnosis import Diagnosis
@@ -68,7 +68,7 @@ class Session:
         try:
             folder = usage.working_folder(self._options)
             setups = read_setups(self._request.good, self._request.bad, self._options, project_root(folder))
-            comparison = self._compare(setups, folder, None)
+            comparison = self._compare(setups, folder, None, None)
         except (InputError, SetupError) as error:
             raise InputError(self.redactor.deep(str(error))) from None
         changes = tuple(difference.change for difference in comparison.differences)
@@ -128,6 +128,7 @@ class Session:
         folder = usage.working_folder(options)
         project = project_root(folder)
         setups = read_setups(request.good, request.bad, options, project)
+        setups.check_runnable(options, has_command=bool(request.command))
         usage.check_outputs(options, setups.paths)
         recording = setups.recording
         if not request.command:
@@ -147,7 +148,7 @@ class Session:
         else:
             runner = stack.enter_context(runners.open_runner(venue))
         self._runner = runner
-        comparison = self._compare(setups, folder, runner)
+        comparison = self._compare(setups, folder, runner, source)
         if options.write_repro:
             comparison.repros(comparison.differences, Path(options.write_repro))
         self._warn_of_services(comparison, runner)
@@ -174,15 +175,17 @@ class Session:
 
         return Diagnosis(lab, comparison, self.command, recording, hints, open_cache)
 
-    def _compare(self, setups: Setups, folder: Path, runner: Runner | None) -> Comparison:
+    def _compare(self, setups: Setups, folder: Path, runner: Runner | None, source: Path | None) -> Comparison:
+        project = project_root(usage.working_folder(self._options))
         context = Context(
-            project=project_root(usage.working_folder(self._options)),
+            project=project,
+            source=source or project,
             folder=folder,
             options=self._options,
             good=setups.good,
             bad=setups.bad,
             command=self.command,
-            inherited=runner.inherited if runner else os.environ,
+            inherited=runner.inherited if runner else system.environment(),
             site=runner.site if runner else None,
             notify=self.notify,
         )

@@ -19,6 +19,8 @@ class Context:
     """What a factor may need beside its own pairs."""
 
     project: Path
+    source: Path
+    """Where to read the project's files: the project itself, or a checkout of a capsule's commit."""
     folder: Path
     """The command's working folder."""
     options: Options

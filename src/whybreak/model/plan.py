@@ -24,18 +24,22 @@ class Plan:
     files: Mapping[str, bytes | None] = field(default_factory=dict)
     """By POSIX path within the project, or by absolute path outside it. None deletes."""
     needs: tuple[Need, ...] = ()
+    executable: Mapping[str, bool] = field(default_factory=dict)
+    """For some of `files`. The others keep the mode that they have in the project."""
 
     def adding(
         self,
         *needs: Need,
         variables: Mapping[str, str | None] | None = None,
         files: Mapping[str, bytes | None] | None = None,
+        executable: Mapping[str, bool] | None = None,
     ) -> "Plan":
         return replace(
             self,
             variables={**self.variables, **(variables or {})},
             files={**self.files, **(files or {})},
             needs=self.needs + needs,
+            executable={**self.executable, **(executable or {})},
         )
 
 

@@ -74,6 +74,8 @@ class Cause(Struct, frozen=True):
     """Given only for a flaky command."""
     reproduce: str | None = None
     """A shell line, where variables are all that it takes."""
+    positions: tuple[int, ...] = ()
+    """Where its changes stand in `Report.varied`, whose names need not be unique."""
 
 
 class OtherFailure(Struct, frozen=True):

@@ -63,6 +63,11 @@ _ASSIGNED = re.compile(
     r"""(?<![\w.-])(?P<name>[\w.-]{2,80})(?:(?P<quote>\\?['"]?)\]?(?P<sign> ?= ?|: ?)|(?P<flag> ))"""
     r"""(?=(?:\\?"(?P<double>[^"\n]{1,4000}?)\\?"|'(?P<single>[^'\n]{1,4000})'|(?P<bare>[^\s'"&;,]{1,4000})))"""
 )
+_EXPRESSION = re.compile(
+    r"(?:[a-z_][A-Za-z_]*\.)*[A-Za-z_]{3,}[(\[](?:[a-z_.]*[)\]]*:?$|\))"
+    r"|(?:self|this|cls|request|req|os|process|settings|config|args|options)\.[A-Za-z_]"
+    r"|(?:lambda|None|null|undefined|await|new|str|string|bytes|int|bool)[):]*$"
+)
 _CANDIDATE = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
 
 
@@ -94,6 +99,12 @@ def looks_random(word: str) -> bool:
     return switches >= len(word) * (0.19 if rich else 0.25)
 
 
+def _is_code(assigned: re.Match[str]) -> bool:
+    """Source code has names such as `token` too, but what it assigns to them is an expression or a type."""
+    argument = assigned.string[max(assigned.start() - 2, 0) : assigned.start()].endswith(("(", ", "))
+    return bool(_EXPRESSION.match(assigned["bare"])) or (argument and assigned["name"] in ("key", "keys"))
+
+
 def spans(text: str, name: str = "") -> Iterator[tuple[int, int]]:
     """Where secrets stand in a text. `name` is that of the variable or setting that holds the text."""
     for trigger, pattern in _IN_CONTEXT:
@@ -110,6 +121,8 @@ def spans(text: str, name: str = "") -> Iterator[tuple[int, int]]:
         ):
             continue
         if prose and (match["sign"] == ":" and match[group][0] in ":/0123456789"):
+            continue
+        if group == "bare" and not match["flag"] and _is_code(match):
             continue
         if (is_secret_value(label, match[group]) or label == "sig") and match[group].lower() not in ("bearer", "basic"):
             yield match.span(group)

@@ -8,7 +8,6 @@ from click import style
 from whybreak.model.report import Cause, Change, Diff, NotVaried, Report
 from whybreak.report import words
 
-MOST_LISTED = 25
 _KINDS = {
     "env": "Variables",
     "config": "Settings",
@@ -19,33 +18,28 @@ _KINDS = {
 }
 
 
-def render(report: Report) -> str:
+def render(report: Report, circumstances: Sequence[tuple[str, str]] = ()) -> str:
+    """`circumstances` are further rows, for a reader who did not start the search."""
     blocks = [[style(words.headline(report), bold=True)]]
     for excerpt in report.excerpts:
-        ended = "" if excerpt.status is None else f" exited {excerpt.status}, and"
-        said = f"{words.printable(excerpt.label)}{ended} " + ("ended with:" if excerpt.output else "printed nothing.")
+        said = words.excerpt_title(excerpt)
         blocks.append([said, *(f"  | {line}" for line in words.printable_lines(excerpt.output) if excerpt.output)])
     for number, cause in enumerate(report.causes, 1):
-        alone = len(report.causes) == 1 and report.status == "found"
-        blocks += _cause(cause, report, None if alone else f"Cause {number}")
+        blocks += _cause(cause, report, words.cause_title(report, number))
     if len(report.causes) > 1 and report.rest:
         blocks.append([f"{words.printable(report.rest.label)}   {words.result_of(report.rest, report.matcher)}"])
     if report.suspects:
-        blocks.append(
-            [
-                f"{words.count(len(report.suspects), 'suspect')} left, unproven:",
-                *change_lines(report.suspects, MOST_LISTED),
-            ]
-        )
+        blocks.append([words.suspects_title(report), *change_lines(report.suspects, words.MOST_LISTED)])
     for other in report.other_failures:
         blocks.append(
             [
-                style("Also fails, differently", bold=True),
+                style(words.OTHER_FAILURE, bold=True),
                 *change_lines(other.changes, 8),
                 *_failures(other.failures, 2),
             ]
         )
-    rows = [("Reproduce", words.printable(cause.reproduce)) for cause in report.causes if cause.reproduce]
+    rows = list(circumstances)
+    rows += [("Reproduce", words.printable(cause.reproduce)) for cause in report.causes if cause.reproduce]
     rows += [("Repro file", words.printable(report.repro_path))] if report.repro_path else []
     rows += [("Flaky", flaky)] if (flaky := words.flakiness(report)) else []
     blocks.append([*_footer(rows, report.not_varied, report.notes), style(words.cost(report), dim=True)])
@@ -75,7 +69,7 @@ def change_lines(changes: Sequence[Change], most: int | None = None, known: str 
         yield f"  {name}   {style(good, fg='green')} → {style(bad, fg='red')}"
         yield from (f"  {'':{width}}   {line}" for line in words.details(change) if line != known)
     if len(changes) > len(shown):
-        yield f"  and {len(changes) - len(shown):,} more (--json lists them all)"
+        yield f"  {words.left_out(len(changes) - len(shown))}"
 
 
 def _cause(cause: Cause, report: Report, title: str | None) -> list[list[str]]:
@@ -85,7 +79,7 @@ def _cause(cause: Cause, report: Report, title: str | None) -> list[list[str]]:
         [*([style(title, bold=True)] if title else []), *change_lines(cause.changes)],
         list(_failures(cause.failures, 5)),
         [
-            style("Verified" if cause.verified else "Not verified", bold=True),
+            style(words.verification_title(cause), bold=True),
             *(f"  {label:{width}}   {result}" for label, result in rows),
         ],
     ]

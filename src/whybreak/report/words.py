@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from whybreak.model.report import Cause, Change, Check, NotVaried, Report
+from whybreak.model.report import Cause, Change, Check, Excerpt, NotVaried, Report
 
 LONGEST_VALUE = 100
+MOST_LISTED = 25
+OTHER_FAILURE = "Also fails, differently"
 
 
 def printable(text: str) -> str:
@@ -72,6 +74,28 @@ def listed(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def left_out(number: int) -> str:
+    return f"and {number:,} more (--json lists them all)"
+
+
+def excerpt_title(excerpt: Excerpt) -> str:
+    ended = "" if excerpt.status is None else f" exited {excerpt.status}, and"
+    return f"{printable(excerpt.label)}{ended} " + ("ended with:" if excerpt.output else "printed nothing.")
+
+
+def cause_title(report: Report, number: int) -> str | None:
+    """None for the one cause that the headline has announced."""
+    return None if len(report.causes) == 1 and report.status == "found" else f"Cause {number}"
+
+
+def verification_title(cause: Cause) -> str:
+    return "Verified" if cause.verified else "Not verified"
+
+
+def suspects_title(report: Report) -> str:
+    return f"{count(len(report.suspects), 'suspect')} left, unproven:"
+
+
 def headline(report: Report) -> str:
     total = count(report.differences, "difference")
     if report.status != "found":
@@ -82,13 +106,15 @@ def headline(report: Report) -> str:
     return f"{total}. " + ("This one causes the failure:" if size == 1 else f"These {size} cause the failure together:")
 
 
+def verbs(matcher: str) -> dict[str, str]:
+    """What to call each outcome. Only runs that passed are said to pass."""
+    bug, passed = ("matches", "no match") if matcher.startswith(("contains", "matches")) else ("fails", "passes")
+    return {"bug": bug, "pass": passed, "other": "fails differently", "unjudged": "unjudged"}
+
+
 def result_of(check: Check, matcher: str) -> str:
-    """As in `fails 3/3`. Only runs that passed are said to pass."""
-    searched = matcher.startswith(("contains", "matches"))
-    verbs = ("matches", "no match") if searched else ("fails", "passes")
-    counts = zip(
-        (*verbs, "fails differently", "unjudged"), (check.bug, check.passed, check.other, check.unjudged), strict=True
-    )
+    """As in `fails 3/3`."""
+    counts = zip(verbs(matcher).values(), (check.bug, check.passed, check.other, check.unjudged), strict=True)
     total = check.bug + check.passed + check.other + check.unjudged
     return ", ".join(f"{verb} {number}/{total}" for verb, number in counts if number)
 

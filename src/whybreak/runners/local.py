@@ -56,7 +56,7 @@ class LocalRunner:
         self._workspaces: dict[str, Workspace] = {}
         self._runs = 0
         self.site = Host(trusted=venue.trusted)
-        self.inherited: Mapping[str, str] = dict(os.environ)
+        self.inherited: Mapping[str, str] = system.environment()
         self.one_at_a_time = "--in-place has only one project to run in" if venue.options.in_place else None
 
     @property

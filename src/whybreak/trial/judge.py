@@ -125,6 +125,8 @@ class Judge:
             return True
         if recorded.status is None and not (recorded.tests or recorded.raised or recorded.errors or recorded.hung):
             return True
+        if not (recorded.tests or recorded.raised or recorded.errors or recorded.lines or recorded.hung):
+            return signature.status == recorded.status
         if self.comparer.shown(recorded, signature):
             return True
         # Another machine's output has lines of its own around the failure.

@@ -57,7 +57,7 @@ class Overlay:
         try:
             for folder in (upper, work, temporary):
                 folder.mkdir()
-            place_files(upper, plan.files, self._lower)
+            place_files(upper, plan, self._lower)
             for name in (n for n, data in plan.files.items() if data is None and not os.path.isabs(n)):
                 _white_out(upper / name)
             mounts = ["--overlay-src", str(self._lower), "--overlay", str(upper), str(work), str(self._seen_at)]

@@ -1,7 +1,7 @@
 """One run's view of the project."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,9 +28,9 @@ class Workspace(Protocol):
         """The snapshot, with the plan's files and the provision's grafts. Safe from several threads."""
 
 
-def place_files(root: Path, files: Mapping[str, bytes | None], modes_from: Path) -> None:
+def place_files(root: Path, plan: Plan, modes_from: Path) -> None:
     """Write or delete a plan's files in a tree of ours. Nothing is written through a link that leaves it."""
-    for name, data in files.items():
+    for name, data in plan.files.items():
         if os.path.isabs(name):
             continue
         path = root / name
@@ -38,6 +38,8 @@ def place_files(root: Path, files: Mapping[str, bytes | None], modes_from: Path)
             raise BuildError(f"{name} lies outside the project.")
         original = modes_from / name
         mode = original.stat().st_mode & 0o777 if original.is_file() else 0o644
+        if name in plan.executable:
+            mode = mode | 0o111 if plan.executable[name] else mode & ~0o111
         remove(path)
         if data is not None:
             path.parent.mkdir(parents=True, exist_ok=True)
