@@ -51,7 +51,9 @@ class Runtime(Need):
     name: str
     """`python` or `node`."""
     version: str
-    """As precise as the source was: `3.12` or `20.18.1`."""
+    """A release, or a series such as `3.12`."""
+    program: str | None = None
+    """The command's first word. Its own interpreter is preferred, where it has this version."""
 
 
 @dataclass(frozen=True)

@@ -30,13 +30,13 @@ def interpreter(
     """The plan's `python` or `node`. If it names none, the one that `program` would use."""
     for need in plan.needs:
         if isinstance(need, Runtime) and need.name == name:
-            return shelf(name, site).get(need.version, notify, program)
+            return shelf(name, site).get(need.version, notify, need.program)
     return shelf(name, site).default(program)
 
 
 @contextmanager
 def provide(needs: Sequence[Runtime], plan: Plan, site: Site, notify: Callable[[Event], None]) -> Iterator[Provision]:
-    chosen = [shelf(need.name, site).get(need.version, notify) for need in needs]
+    chosen = [shelf(need.name, site).get(need.version, notify, need.program) for need in needs]
     python = next((one for one in chosen if one.name == "python"), None)
     yield Provision(
         path=tuple(one.bin for one in chosen),

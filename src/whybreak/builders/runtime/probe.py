@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,12 +60,16 @@ def probe(name: str, program: Path | str, environment: Mapping[str, str], folder
 def probe_on(site: Site, name: str, program: Path | str, *readable: Path) -> Installation:
     if site.is_host:
         return probe(name, program, os.environ)
-    return _read(execute_on(site, [os.fspath(program), *_ARGUMENTS[name]], *readable))
+    return _read(execute_on(site, [os.fspath(program), *_ARGUMENTS[name]], readable=readable))
 
 
-def execute_on(site: Site, argv: list[str], *readable: Path) -> "subprocess.CompletedProcess[bytes]":
+def execute_on(
+    site: Site, argv: list[str], *, readable: Sequence[Path] = (), writable: Sequence[Path] = ()
+) -> "subprocess.CompletedProcess[bytes]":
     with tempfile.TemporaryDirectory() as empty:
-        return site.execute(argv, variables={}, folder=Path(empty), writable=[Path(empty)], readable=readable)
+        return site.execute(
+            argv, variables={}, folder=Path(empty), writable=[Path(empty), *writable], readable=readable
+        )
 
 
 def _read(done: "subprocess.CompletedProcess[bytes]") -> Installation:

@@ -11,7 +11,7 @@ from whybreak.builders.runtime.fetch.npm import NPM
 from whybreak.builders.runtime.fetch.supplier import Machine, Supplier
 from whybreak.builders.runtime.fetch.uv import UV
 from whybreak.builders.runtime.managers import program_in
-from whybreak.builders.runtime.probe import Installation, probe_on
+from whybreak.builders.runtime.probe import Installation, execute_on, probe_on
 from whybreak.builders.runtime.versions import TITLES, Version, releases_in
 from whybreak.errors import BuildError
 from whybreak.folders import cache_folder, remove
@@ -19,6 +19,8 @@ from whybreak.model.events import Event, Working
 from whybreak.runners.runner import Site
 
 SUPPLIERS = {"python": (CONDA_FORGE, UV), "node": (NPM,)}
+_COMPILE = "import argparse, decimal, json, logging, pdb, platform, tempfile, unittest, zipfile, asyncio, pathlib"
+"""Compiles the usual part of the standard library. Trials cannot keep bytecode, so each would do it anew."""
 
 
 class Store:
@@ -94,7 +96,9 @@ class Store:
                 draft = Path(tempfile.mkdtemp(dir=self._folder, prefix=f"{release}.draft-"))
                 try:
                     fetched = supplier.fetch(release, self._machine(), self._downloads, draft, final)
-                    self._check(release, fetched)
+                    program = self._check(release, fetched).program
+                    if self._name == "python":
+                        execute_on(self._site, [str(program), "-c", _COMPILE], writable=[fetched])
                     fetched.rename(final)
                 finally:
                     remove(draft)
