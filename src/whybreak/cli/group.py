@@ -6,14 +6,19 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Callable
 from types import FrameType
+from typing import TYPE_CHECKING
 
 import click
 
 from whybreak import __version__, system
 from whybreak.errors import InputError, Interrupted, WhybreakError
 
-COMMANDS = ("bisect", "diff", "capture", "inspect", "replay", "explain", "cache", "demo")
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+COMMANDS = ("bisect", "diff", "capture", "inspect", "replay", "explain", "cache", "demo", "completion")
 
 
 class _Commands(click.Group):
@@ -25,7 +30,18 @@ class _Commands(click.Group):
         if name not in COMMANDS or not importlib.util.find_spec(f"whybreak.cli.{name}"):
             return None
         command: click.Command = importlib.import_module(f"whybreak.cli.{name}").command
+        command.short_help = command.get_short_help_str(limit=200)  # to be wrapped, not cut
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        implied = args and args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")
+        return super().parse_args(ctx, ["bisect", *args] if implied else args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        items = super().shell_complete(ctx, incomplete)
+        if incomplete.startswith("-") and (implied := self.get_command(ctx, "bisect")):
+            items += implied.shell_complete(ctx, incomplete)
+        return list({item.value: item for item in items}.values())
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -37,7 +53,12 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="\b\nExample:\n  whybreak bisect --good local.env --bad ci.log -- pytest -q",
+    epilog="""\b
+Examples:
+  whybreak demo
+  whybreak bisect --good local.env --bad ci.log -- pytest -q
+
+`whybreak COMMAND --help` gives the options of each.""",
 )
 @click.version_option(__version__, message="whybreak %(version)s")
 def group() -> None:
@@ -48,19 +69,19 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     raise Interrupted(number)
 
 
-def run(arguments: list[str]) -> int:
+def run(arguments: list[str], on_error: Callable[[str], None] = lambda message: None) -> int:
+    """The exit code. `on_error` gets a copy of the message, if the command ends without a result."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     for number in system.STOP_SIGNALS:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
-    if arguments and arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version"):
-        arguments = ["bisect", *arguments]
     try:
         return int(group.main(arguments, "whybreak", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
+        on_error(error.format_message())
         return 1
     except click.Abort:
         return 130
@@ -71,4 +92,5 @@ def run(arguments: list[str]) -> int:
         from whybreak.report.words import printable_lines
 
         click.echo("whybreak: " + "\n".join(printable_lines(str(error))), err=True)
+        on_error(str(error))
         return 1 if isinstance(error, InputError | OSError) else 5
