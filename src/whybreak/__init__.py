@@ -34,11 +34,22 @@ __all__ = [
     "replay",
     "shell",
 ]
+_HOMES = (  # the quickest to import come first
+    "errors",
+    "capsules.api",
+    "model.report",
+    "runners.call",
+    "api",
+    "report.saved",
+    "report.formats",
+    "model.capsule",
+    "model.replay",
+)
 
 
 def __getattr__(name: str) -> object:
     if name in __all__:
-        for module in ("errors", "model.report", "runners.call", "api", "report.saved", "report.formats"):
+        for module in _HOMES:
             if name in (names := vars(importlib.import_module(f"{__name__}.{module}"))):
                 return names[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

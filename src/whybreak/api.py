@@ -1,13 +1,11 @@
 """The Python interface. The command line is a thin layer over it."""
 
-import os
-import shlex
 from collections.abc import Callable, Sequence
 from typing import Unpack
 
 from whybreak.engine.request import Request, Session
 from whybreak.engine.setups import Sources
-from whybreak.errors import InputError
+from whybreak.engine.usage import words_of
 from whybreak.model.events import Event
 from whybreak.model.options import Keywords, Options, StrPath
 from whybreak.model.report import Diff, Report
@@ -40,21 +38,16 @@ def bisect(
         InputError: For wrong usage or unreadable input. Nothing ran.
         Interrupted: On Ctrl-C. Its `report` holds the suspects so far.
     """
-    if isinstance(command, str):
-        try:
-            command = shlex.split(command)
-        except ValueError as error:
-            raise InputError(f"The command cannot be split into words: {error}.") from None
-    argv = command if command is None or callable(command) else [os.fspath(word) for word in command]
-    return Session(Request(good, bad, argv, _options(options), observer, confirm, stdin)).bisect()
+    argv = command if command is None or callable(command) else words_of(command)
+    return Session(Request(good, bad, argv, options_of(options), observer, confirm, stdin)).bisect()
 
 
 def diff(good: Sources = None, bad: Sources = None, **options: Unpack[Keywords]) -> Diff:
     """List the differences between two setups, without running anything."""
-    return Session(Request(good, bad, None, _options(options))).diff()
+    return Session(Request(good, bad, None, options_of(options))).diff()
 
 
-def _options(keywords: Keywords) -> Options:
+def options_of(keywords: Keywords) -> Options:
     """A lone string for a list of them is one entry, not a list of letters."""
     lists = {n: [value] for n in ("only", "ignore", "docker_run_args") if isinstance(value := keywords.get(n), str)}
     return Options(**{**keywords, **lists})  # type: ignore[arg-type]

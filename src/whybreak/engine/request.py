@@ -130,25 +130,8 @@ class Session:
         setups = read_setups(request.good, request.bad, options, project)
         setups.check_runnable(options, has_command=bool(request.command))
         usage.check_outputs(options, setups.paths)
-        recording = setups.recording
-        if not request.command:
-            self.command = recording.command or ()
-            if not self.command:
-                raise InputError("There is no command to run. Put it after --, as in: whybreak bisect ... -- pytest -q")
-        if recording.folder is not None and options.cwd is None:
-            folder = project / recording.folder
-
-        scratch = stack.enter_context(scratch_folder())
-        source = check_out(project, recording.commit, scratch / "commit") if recording.commit else project
-        venue = Venue(
-            project, source, folder.relative_to(project).as_posix(), scratch, options, setups.trusted, self.notify
-        )
-        if callable(request.command):
-            runner = stack.enter_context(call.open_runner(venue, request.command))
-        else:
-            runner = stack.enter_context(runners.open_runner(venue))
-        self._runner = runner
-        comparison = self._compare(setups, folder, runner, source)
+        venue, runner, comparison = self._stage(stack, setups, project, folder)
+        recording, scratch, folder = setups.recording, venue.scratch, project / venue.folder
         if options.write_repro:
             comparison.repros(comparison.differences, Path(options.write_repro))
         self._warn_of_services(comparison, runner)
@@ -174,6 +157,31 @@ class Session:
             return cache.open_cache(venue, runner, experiment.command, plans, keys, stdin.digest() if stdin else "")
 
         return Diagnosis(lab, comparison, self.command, recording, hints, open_cache)
+
+    def _stage(self, stack: ExitStack, setups: Setups, project: Path, folder: Path) -> tuple[Venue, Runner, Comparison]:
+        """Settle what runs where, and what differs. A capsule's replay starts in the same way."""
+        request, options = self._request, self._options
+        recording = setups.recording
+        if not request.command:
+            self.command = recording.command or ()
+            if not self.command:
+                raise InputError("There is no command to run. Put it after --, as in: whybreak bisect ... -- pytest -q")
+        if recording.folder is not None and options.cwd is None:
+            folder = project / recording.folder
+
+        scratch = stack.enter_context(scratch_folder())
+        source = check_out(project, recording.commit, scratch / "commit") if recording.commit else project
+        venue = Venue(
+            project, source, folder.relative_to(project).as_posix(), scratch, options, setups.trusted, self.notify
+        )
+        if callable(request.command):
+            if not setups.trusted and options.sandbox:
+                raise InputError("A callable runs in this process, outside any sandbox. It needs sandbox=False.")
+            runner = stack.enter_context(call.open_runner(venue, request.command))
+        else:
+            runner = stack.enter_context(runners.open_runner(venue))
+        self._runner = runner
+        return venue, runner, self._compare(setups, folder, runner, source)
 
     def _compare(self, setups: Setups, folder: Path, runner: Runner | None, source: Path | None) -> Comparison:
         project = project_root(usage.working_folder(self._options))

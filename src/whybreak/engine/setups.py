@@ -8,6 +8,7 @@ from pathlib import Path
 
 from whybreak import sources
 from whybreak.errors import InputError
+from whybreak.model.captured import CapsuleSetup
 from whybreak.model.options import Options, StrPath
 from whybreak.model.setup import Recording, Setup, Variables
 from whybreak.sources.document import Document, locate
@@ -37,8 +38,17 @@ class Setups:
 
     @property
     def recording(self) -> Recording:
-        """Of the bad side's run."""
-        return next((setup.recording for setup in self.bad if setup.recording), Recording())
+        """Of the bad side's run. A capsule's says more than a log's."""
+        recorded = sorted(self.bad, key=lambda setup: setup.trusted)
+        return next((setup.recording for setup in recorded if setup.recording), Recording())
+
+    def check_runnable(self, options: Options, *, has_command: bool) -> None:
+        """Refuse recorded runs that no search could explain."""
+        for good, bad in self.pairs:
+            if isinstance(good, CapsuleSetup) and isinstance(bad, CapsuleSetup):
+                from whybreak.capsules.pairing import check_runnable
+
+                check_runnable(good, bad, options, has_command=has_command)
 
 
 def read_setups(good: Sources, bad: Sources, options: Options, project: Path) -> Setups:
@@ -48,12 +58,20 @@ def read_setups(good: Sources, bad: Sources, options: Options, project: Path) ->
     if goods and bads and len(goods) != len(bads):
         raise InputError(f"--good and --bad pair up in order, but there are {len(goods)} and {len(bads)} of them.")
     formats = [options.format] * len(goods or bads) if isinstance(options.format, str) else options.format or ()
-    pairs, paths = [], []
+    pairs: list[tuple[Setup | None, Setup | None]] = []
+    paths: list[Path] = []
     for index, named in enumerate(zip_longest(goods, bads)):
         format = formats[index] if index < len(formats) else None
         found = [locate(os.fspath(s), project) if isinstance(s, str | os.PathLike) else None for s in named]
         paths += [document.path for document in found if document and document.path]
-        pairs.append((_load(named[0], found[0], found[1], format), _load(named[1], found[1], found[0], format)))
+        pair = _load(named[0], found[0], found[1], format), _load(named[1], found[1], found[0], format)
+        if any(isinstance(setup, CapsuleSetup) for setup in pair):
+            from whybreak.capsules.pairing import paired
+
+            if not Setups(pairs, paths).trusted:
+                raise InputError("Only one --good and its --bad can be capsules.")
+            pair = paired(*pair, project)
+        pairs.append(pair)
     return Setups(pairs, paths)
 
 

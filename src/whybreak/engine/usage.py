@@ -1,11 +1,12 @@
 """Refuse options that cannot work, before anything runs."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from whybreak.errors import InputError
-from whybreak.model.options import Options
+from whybreak.model.options import Options, StrPath
 from whybreak.trial.judge import pattern_of
 
 MOST_WORKERS = 256
@@ -59,6 +60,13 @@ def check_outputs(options: Options, inputs: Sequence[Path]) -> None:
         if path.is_dir() or not parent.is_dir() or not os.access(path if path.exists() else parent, os.W_OK):
             raise InputError(f"{_flag(name)} {given} cannot be written as a file.")
         taken[path] = f"also {_flag(name)}"
+
+
+def words_of(command: str | Sequence[StrPath]) -> list[str]:
+    try:
+        return shlex.split(command) if isinstance(command, str) else [os.fspath(word) for word in command]
+    except ValueError as error:
+        raise InputError(f"The command cannot be split into words: {error}.") from None
 
 
 def working_folder(options: Options) -> Path:

@@ -35,14 +35,14 @@ def render(report: Report, circumstances: Sequence[tuple[str, str]] = ()) -> str
             [
                 style(words.OTHER_FAILURE, bold=True),
                 *change_lines(other.changes, 8),
-                *_failures(other.failures, 2),
+                *failure_lines(other.failures, 2),
             ]
         )
     rows = list(circumstances)
     rows += [("Reproduce", words.printable(cause.reproduce)) for cause in report.causes if cause.reproduce]
     rows += [("Repro file", words.printable(report.repro_path))] if report.repro_path else []
     rows += [("Flaky", flaky)] if (flaky := words.flakiness(report)) else []
-    blocks.append([*_footer(rows, report.not_varied, report.notes), style(words.cost(report), dim=True)])
+    blocks.append([*footer(rows, report.not_varied, report.notes), style(words.cost(report), dim=True)])
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
@@ -56,7 +56,7 @@ def render_diff(diff: Diff) -> str:
     for (kind, file), changes in groupby(diff.changes, key=lambda change: (change.kind, change.file)):
         title = words.printable(_KINDS.get(kind, kind) + (f" in {file}" if file else ""))
         blocks.append([style(title, bold=True), *change_lines(list(changes), known=f"in {file}")])
-    blocks.append(list(_footer([], diff.not_varied, diff.notes, most=len(diff.not_varied))))
+    blocks.append(list(footer([], diff.not_varied, diff.notes, most=len(diff.not_varied))))
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
@@ -77,7 +77,7 @@ def _cause(cause: Cause, report: Report, title: str | None) -> list[list[str]]:
     width = max((len(label) for label, _ in rows), default=0)
     return [
         [*([style(title, bold=True)] if title else []), *change_lines(cause.changes)],
-        list(_failures(cause.failures, 5)),
+        list(failure_lines(cause.failures, 5)),
         [
             style(words.verification_title(cause), bold=True),
             *(f"  {label:{width}}   {result}" for label, result in rows),
@@ -85,13 +85,13 @@ def _cause(cause: Cause, report: Report, title: str | None) -> list[list[str]]:
     ]
 
 
-def _failures(failures: Sequence[str], most: int) -> Iterator[str]:
+def failure_lines(failures: Sequence[str], most: int) -> Iterator[str]:
     yield from (f"  {style(words.printable(failure), fg='yellow')}" for failure in failures[:most])
     if len(failures) > most:
         yield f"  and {len(failures) - most:,} more"
 
 
-def _footer(
+def footer(
     rows: list[tuple[str, str]], not_varied: Sequence[NotVaried], notes: Sequence[str], most: int = 12
 ) -> Iterator[str]:
     rows = rows + [("Not varied", f"{words.listed(names, most)} ({why})") for names, why in words.by_reason(not_varied)]

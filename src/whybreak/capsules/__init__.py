@@ -1,0 +1,1 @@
+"""Make a capsule, and replay one. `sources.capsule` reads them."""

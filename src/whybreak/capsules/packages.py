@@ -1,0 +1,92 @@
+"""Record the runtimes that a command uses, and the packages that are installed for them."""
+
+import os
+import posixpath
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from whybreak.capsules.fields import fitting
+from whybreak.capsules.privacy import Privacy, Private
+from whybreak.installed import python_packages
+from whybreak.model.capsule import LeftOut, NpmEntry, NpmPath, NpmTree, PythonEntry, PythonName
+
+RuntimeName = Literal["python", "node"]
+_PROGRAMS: dict[RuntimeName, re.Pattern[str]] = {
+    "python": re.compile(r"(?<![\w.-])(python[\d.]*|pytest|tox|nox|uv|poetry|pipenv|pdm|hatch)(\.exe)?(?![\w./-])"),
+    "node": re.compile(r"(?<![\w.-])(node|npm|npx|yarn|pnpm)(\.exe|\.cmd)?(?![\w./-])"),
+}
+_SIGNS: dict[RuntimeName, tuple[str, ...]] = {
+    "python": ("pyproject.toml", "setup.cfg", "requirements*.txt", "Pipfile", "*.py"),
+    "node": ("package.json",),
+}
+
+
+def runtimes_used(
+    command: Sequence[str], folder: Path, project: Path, environment: Mapping[str, str]
+) -> set[RuntimeName]:
+    """Those that the program is or names. Behind a shell or make, also those that the project is written for.
+
+    Only their packages are recorded: a Node project must not be made to rebuild every Python package on the machine.
+    """
+    program = shutil.which(
+        folder / command[0] if os.path.dirname(command[0]) else command[0], path=environment.get("PATH")
+    )
+    head = b""
+    if program and os.access(program, os.R_OK):
+        with open(program, "rb") as file:
+            head = file.read(2**16)
+    script = os.fsdecode(head) if head.startswith(b"#!") else ""
+    if used := _named_in(os.path.basename(command[0])) or _named_in(script.partition("\n")[0]):
+        return used
+    written_for = {n for n, signs in _SIGNS.items() for f in (folder, project) for s in signs if any(f.glob(s))}
+    return _named_in(" ".join([*command, script])) | written_for
+
+
+def _named_in(text: str) -> set[RuntimeName]:
+    return {name for name, pattern in _PROGRAMS.items() if pattern.search(text)}
+
+
+def record_python(
+    program: str, environment: Mapping[str, str], project: Path, privacy: Privacy, left_out: list[LeftOut]
+) -> dict[str, PythonEntry] | None:
+    if (installed := python_packages(program, environment, project)) is None:
+        return None
+    recorded = {}
+    for name, package in sorted(installed.packages.items()):
+        try:
+            privacy.check_name(f"{fitting(name, PythonName, 'such a name')} {package.version} {package.local or ''}")
+            entry = PythonEntry(package.version, package.local, from_registry=package.url is None)
+            recorded[name] = fitting(entry, PythonEntry, "its version or folder")
+        except Private as why:
+            left_out.append(LeftOut(privacy.shown(name), f"Python package: {why}"))
+    return recorded
+
+
+def npm_root(folder: Path, project: Path) -> Path | None:
+    """The outermost folder with installed packages above a working folder, since workspaces hoist theirs."""
+    above = [parent for parent in (folder, *folder.parents) if parent.is_relative_to(project)]
+    installed = [f for f in above if (f / "node_modules").is_dir() and (f / "package.json").is_file()]
+    for outer in installed[:0:-1]:
+        if (outer / "pnpm-workspace.yaml").exists() or b'"workspaces"' in (outer / "package.json").read_bytes():
+            return outer
+    return next(iter(installed), None)
+
+
+def record_npm(folder: Path, project: Path, privacy: Privacy, left_out: list[LeftOut]) -> NpmTree | None:
+    from whybreak.sources.npm.installed import npm_packages
+
+    if (root := npm_root(folder, project)) is None or (installed := npm_packages(root, project)) is None:
+        return None
+    recorded = {}
+    for path, package in sorted(installed.packages.items()):
+        try:
+            privacy.check_name(f"{fitting(path, NpmPath, 'such a path')} {package.name} {package.link or ''}")
+            local = package.link and posixpath.normpath(f"{installed.root}/{package.link}")
+            entry = NpmEntry(package.name, package.version, local, from_registry=package.origin is None)
+            recorded[path] = fitting(entry, NpmEntry, "its name, version or link")
+        except Private as why:
+            left_out.append(LeftOut(privacy.shown(path), f"npm package: {why}"))
+    return NpmTree(installed.root, recorded)

@@ -1,0 +1,99 @@
+"""A capsule's fields as the parts that factors compare."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import structs
+
+from whybreak.capsules.machine import PACKAGE_MANAGERS
+from whybreak.capsules.spelling import unspell
+from whybreak.installed import PROJECT_RUNNERS
+from whybreak.model.capsule import Capsule, Hashed
+from whybreak.model.fact import Facts
+from whybreak.model.file import Edits
+from whybreak.model.npm import NpmPackage, NpmPackages
+from whybreak.model.pypi import PythonPackage, PythonPackages
+from whybreak.model.report import NotVaried
+from whybreak.model.runtime import Runtimes
+from whybreak.model.setup import Part, Recording, Unknown, Variables
+from whybreak.model.signature import FailedTest
+
+UNKNOWN_SOURCE = "unknown"
+_ELSEWHERE = re.compile(
+    r"(?:(?:/|\0home\0/|\w:/|\.\./)(?:.*/)?(?:bin|shims|Scripts)|(?:.*/)?(?:[^/]*env[^/]*|\.[tn]ox/[^/]+)/(?:bin|Scripts))/[^/]+"
+)
+"""A program of the system, or of a virtual environment."""
+
+
+def parts_of(capsule: Capsule, label: str, reasons: Mapping[str, str], *, with_hashes: bool) -> Iterator[Part]:
+    """`reasons` says, for each variable without a value, why it is not varied."""
+    values: dict[str, str | Unknown] = {"TZ": zone} if (zone := capsule.machine.time_zone) else {}
+    for name, value in capsule.variables.items():
+        digest = value.hash if isinstance(value, Hashed) and with_hashes else None
+        values[name] = unspell(value) if isinstance(value, str) else Unknown(reasons[name], digest)
+    yield Variables(label, values, complete=True, ignore_case=capsule.machine.os.startswith("Windows"))
+    if capsule.runtimes:
+        yield Runtimes(label, {str(name): version for name, version in capsule.runtimes.items()})
+    if (python := capsule.python_packages) is not None:
+        yield PythonPackages(
+            label,
+            {
+                n: PythonPackage(p.version, None if p.from_registry else UNKNOWN_SOURCE, p.local)
+                for n, p in python.items()
+            },
+        )
+    if npm := capsule.npm_packages:
+        packages = {
+            path: NpmPackage(
+                p.name,
+                p.version,
+                link=p.local and posixpath.relpath(f"/{p.local}", f"/{npm.folder}"),
+                origin=None if p.from_registry else UNKNOWN_SOURCE,
+            )
+            for path, p in npm.packages.items()
+        }
+        yield NpmPackages(label, npm.folder, packages)
+    yield Edits(label, capsule.repository.edits if capsule.repository else {})
+    yield _facts(capsule, label)
+
+
+def _facts(capsule: Capsule, label: str) -> Facts:
+    machine, repository = capsule.machine, capsule.repository
+    system = {"OS": machine.os, "architecture": machine.architecture, "libc": machine.libc or "unknown"}
+    values = {(name, "trials all run on one system"): value for name, value in system.items()}
+    for name, version in machine.tools.items():
+        values[name, f"{'package managers' if name in PACKAGE_MANAGERS else 'build tools'} are not rebuilt"] = version
+    if repository:
+        values["commit", "that is a job for git bisect"] = repository.commit[:12]
+    untracked = repository.untracked if repository else ()
+    gaps = [NotVaried(name, "untracked, so a capsule holds only the name") for name in untracked]
+    # A variable that was left out is listed among the variables.
+    left_out = (entry for entry in capsule.left_out if entry.name not in capsule.variables)
+    gaps += [NotVaried(entry.name, f"left out of the capsule: {entry.reason}") for entry in left_out]
+    return Facts(label, values, tuple(gaps))
+
+
+def recording_of(capsule: Capsule, project: Path, commit: str | None) -> Recording:
+    def here(text: str) -> str:
+        return unspell(text, project=str(project), home=str(Path.home()))
+
+    run = capsule.run
+    signature = structs.replace(
+        run.signature,
+        tests=tuple(FailedTest(here(test.name), here(test.error)) for test in run.signature.tests),
+        **{tier: tuple(map(here, getattr(run.signature, tier))) for tier in ("raised", "errors", "lines")},
+    )
+    command = None if run.command_redacted else portable_command([unspell(word) for word in run.command])
+    return Recording(signature, "\n".join(run.output), command, run.folder, commit)
+
+
+def portable_command(command: Sequence[str]) -> tuple[str, ...]:
+    """The command, made to find its program among the runtimes and packages that a trial is given."""
+    program, *arguments = command
+    if _ELSEWHERE.fullmatch(path := program.replace("\\", "/")) or re.match(r"\w:/", path):
+        program = posixpath.basename(path).removesuffix(".exe")
+    if program in PROJECT_RUNNERS and arguments[:1] == ["run"] and arguments[1:] and not arguments[1].startswith("-"):
+        program, *arguments = ["python"] * arguments[1].endswith(".py") + arguments[1:]
+    return "python" if re.fullmatch(r"python3\.\d+", program) else program, *arguments
