@@ -1,0 +1,3 @@
+announce() {
+  printf 'Releasing %s\n' "$1"
+}
