@@ -97,7 +97,7 @@ class Diagnosis:
         tried = []
         for comparison in comparisons:
             if comparison is wider:
-                self._lab.notify(Notice("Trying with the paths that were held back."))
+                self._lab.notify(Notice("Trying with what was held back: paths of another machine, or a file's layout."))
             inquiry = self._new_inquiry(comparison, self._command, quick)
             tried.append(inquiry)
             inquiry.run(until=lambda inquiry=inquiry: inquiry.has_baselines)  # type: ignore[misc]

@@ -1,6 +1,7 @@
 """The wording that every renderer shares. It returns plain text, with no control codes."""
 
 from collections.abc import Iterator, Sequence
+from unicodedata import normalize
 
 from whybreak.model.report import Cause, Change, Check, Excerpt, NotVaried, Report
 
@@ -34,7 +35,7 @@ def sides(change: Change) -> tuple[str, str]:
     shared = next((i for i, (a, b) in enumerate(zip(*(f"{v or ''}\0" for v in values), strict=False)) if a != b), 0)
     start = max(shared - 30, 0) if max(len(value or "") for value in values) > LONGEST_VALUE else 0
     shown = []
-    for value in values:
+    for value in _spelled_out(values):
         if value is None:
             shown.append("(unset)" if change.kind == "env" else "(absent)")
             continue
@@ -47,8 +48,19 @@ def sides(change: Change) -> tuple[str, str]:
     return shown[0], shown[1]
 
 
+def _spelled_out(values: list[str | None]) -> list[str | None]:
+    """Letters that look alike, as Cyrillic а does a, or an accent that is a character of its own, become escapes."""
+    one, other = values
+    if not (one and other) or (one.isascii() and other.isascii()):
+        return values
+    unlike = [(a, b) for a, b in zip(one, other, strict=False) if a != b]
+    swapped = len(one) == len(other) and len(unlike) <= 3 and all(a.isascii() != b.isascii() for a, b in unlike)
+    alike = swapped or normalize("NFKC", one) == normalize("NFKC", other)
+    return [side.encode("ascii", "backslashreplace").decode() for side in (one, other)] if alike else values
+
+
 def name_of(change: Change) -> str:
-    return printable(change.name)
+    return printable(change.name) or "(top level)"
 
 
 def details(change: Change) -> Iterator[str]:
