@@ -19,7 +19,7 @@ _TOOL = re.compile(r"[a-z][\w:/@.-]{0,99}", re.ASCII)
 _DRESSING = re.compile(r"^(?:(?:c?python|node(?:js)?)[ @-]*)?v?(?=[0-9])", re.IGNORECASE)
 """What may stand before a number: `v20`, `cpython@3.12`, `Python 3.12.1`."""
 _NUMBER = re.compile(r"[0-9]+(?:\.|$)")
-_SETTING = re.compile(r"[\w.-]+\s*=")
+_SETTING = re.compile(r"\w[\w.-]*\s*=")
 """nvm reserves such lines, and ignores them."""
 
 Line = tuple[int, list[str]]
@@ -44,6 +44,8 @@ def _lines(document: Document) -> Iterator[Line]:
     document.refuse_over(MOST_BYTES, document.size)
     text = document.data.decode(json.detect_encoding(document.data), "replace")
     for number, line in enumerate(text.splitlines(), 1):
+        if line.startswith("<<<<<<<"):
+            raise InputError(f"{document.label}, line {number}: there is a merge conflict.")
         if content := line.partition("#")[0].strip():
             yield number, content.split()
 
@@ -90,7 +92,7 @@ def _tools(document: Document) -> dict[str, str]:
                 )
         elif versions.setdefault(name, version) != version:
             raise InputError(f"{document.label}, line {number}: {tool} is named twice, with different versions.")
-    if not versions and any(_lines(document)):
+    if not versions:
         raise InputError(f"{document.label}: expected a tool and a version on each line, as in: python 3.12.1")
     return versions
 

@@ -62,8 +62,8 @@ class RuntimeFactor(Factor):
             self.not_varied.append(NotVaried(name, f"{problem}; every trial uses {instead}"))
         elif len(releases) == 2:
             self.differences.append(_difference(change, *releases))
-            if releases != [good.text, bad.text]:
-                self.notes.append(f"{TITLES[name]} {good.text} ran as {releases[0]}, and {bad.text} as {releases[1]}.")
+            if vague := [f"{side.text} is {side.release}" for side in (good, bad) if side.text != side.release]:
+                self.notes.append(f"In trials, {TITLES[name]} {' and '.join(vague)}.")
         elif not good.is_like(bad):
             self.not_varied.append(NotVaried(name, f"{good.text} and {bad.text} are both {releases[0]} here"))
 

@@ -67,7 +67,7 @@ class Store:
             return BuildError(f"{supplier.title}: {error}", error.output)
 
     def _kept(self) -> set[Version]:
-        return releases_in(path.name for path in self._folder.glob("*"))
+        return releases_in(path.name for path in self._folder.glob("*") if program_in(self._name, path))
 
     def _open(self, release: Version) -> Installation:
         return self._check(release, self._folder / str(release))
@@ -87,10 +87,10 @@ class Store:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(self._folder / f"{release}.lock"):
-                if final.exists():
+                if program_in(self._name, final):
                     return
                 notify(Working(f"Fetching {TITLES[self._name]} {release}"))
-                for left in self._folder.glob(f"{release}.draft-*"):  # by a process that was killed
+                for left in (final, *self._folder.glob(f"{release}.draft-*")):  # by a process that was killed
                     with suppress(OSError):  # its downloader may still be writing
                         remove(left)
                 draft = Path(tempfile.mkdtemp(dir=self._folder, prefix=f"{release}.draft-"))

@@ -55,7 +55,10 @@ class Supplier:
 
 
 def output_of(argv: Sequence[str | Path]) -> str:
-    """Run a fetching tool with the user's own configuration. No registry's address gets into the error."""
+    """Run a fetching tool with the user's own configuration.
+
+    Only the line that sums up an error is kept, less any URL: the rest names the registry, even its password.
+    """
     try:
         done = subprocess.run(
             argv, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace", check=False
@@ -65,5 +68,5 @@ def output_of(argv: Sequence[str | Path]) -> str:
     if done.returncode:
         output = _URL.sub("the registry", done.stderr).strip()
         lines = [line for line in output.splitlines() if "error" in line.lower()] or output.splitlines()
-        raise BuildError(lines[0].strip()[:200] if lines else f"exit status {done.returncode}", output)
+        raise BuildError(lines[0].strip()[:200] if lines else f"exit status {done.returncode}")
     return done.stdout
