@@ -8,7 +8,7 @@ from whybreak.search.cuts import choose_cuts
 from whybreak.search.ledger import Strategy
 
 ODDS = 200
-MOST_RUNS = 30
+MOST_RUNS = 60
 """For one step of a flaky command."""
 MOST_SKIPS = 12
 
@@ -50,13 +50,20 @@ class BoundarySearch(Search):
                 else:
                     skipped.add(cut)
         if self._rates:
+            # One unlucky streak sends the search the wrong way for good, so both ends must stand up to longer odds.
+            wanted_of = {self.last_good: Outcome.PASS, self.first_bad: Outcome.BUG}
+            for steps in wanted_of.keys() - set(ends):
+                while (verdict := self._verdict(steps, ODDS**2)) is None:
+                    yield self.ledger.another(2**steps - 1, Purpose.VERIFICATION)
+                if verdict is not wanted_of[steps]:
+                    return
             self.confirmed = True
             return
         for steps in {self.last_good, self.first_bad}.difference(ends):
             yield from self.ledger.obtain(2**steps - 1, Purpose.VERIFICATION)
         self.confirmed = not self.ledger.flaky
 
-    def _verdict(self, steps: int) -> Outcome | None:
+    def _verdict(self, steps: int, odds: int = ODDS) -> Outcome | None:
         """A steady command is believed at once; a flaky one, when the odds are long (Wald's test)."""
         verdict = self.ledger.verdict(2**steps - 1)
         if not self._rates or verdict not in (Outcome.PASS, Outcome.BUG):
@@ -65,6 +72,6 @@ class BoundarySearch(Search):
         present, absent = self._rates
         evidence = seen.count(Outcome.BUG) * log(present / absent)
         evidence += seen.count(Outcome.PASS) * log((1 - present) / (1 - absent))
-        if abs(evidence) >= log(ODDS):
+        if abs(evidence) >= log(odds):
             return Outcome.BUG if evidence > 0 else Outcome.PASS
         return Outcome.UNJUDGED if len(seen) >= MOST_RUNS else None

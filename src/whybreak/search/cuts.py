@@ -4,6 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+STANDS_OUT = 0.66
+"""A first position with this much of a fair share is cut off alone: if it is the one, no further cut is needed."""
+
 
 def choose_cuts(chances: Sequence[float], marks: Iterable[int], count: int) -> list[int]:
     """Up to `count` new positions strictly between neighbouring marks.
@@ -27,6 +30,8 @@ def choose_cuts(chances: Sequence[float], marks: Iterable[int], count: int) -> l
             goal = chance(low) + (chance(high) - chance(low)) / (left + 1)
             last = high - left
             above = bisect_left(chances, goal, low + 1, last)
+            if chance(low + 1) - chance(low) >= (goal - chance(low)) * STANDS_OUT:
+                above = low + 1
             low = min({max(above - 1, low + 1), above}, key=lambda cut: (abs(chances[cut] - goal), cut))
             cuts.append(low)
     return cuts

@@ -19,7 +19,10 @@ PROVISIONAL = 0.85
 """From this confidence on, the verification's own rows are the evidence that is gathered first."""
 SETTLED = 0.95
 """The confidence that ends a search without a blame: there is no further cause, or none at all."""
+MOST_RESTS = 12
+"""Runs of bad − causes. More cannot tell a rare further cause from failures that come by themselves."""
 SPLIT = 0.5
+Runs = list[tuple[int, bool]]
 
 
 class NoisySearch:
@@ -42,20 +45,29 @@ class NoisySearch:
         return Ending.FOUND
 
     def _next_cause(self, remaining: int) -> Strategy[Finding | Ending]:
-        units = self._space.order(remaining)
+        frame = remaining
         earlier = list(self._answer.findings)
-        budget = sum(1 for _ in self._ledger) + 120 + 30 * log2(len(units) + 1)
+        budget = sum(1 for _ in self._ledger) + 120 + 30 * log2(remaining.bit_count() + 1)
         while sum(1 for _ in self._ledger) < budget:
+            units = self._space.order(frame)
             runs = sorted(
                 (mask, outcome is Outcome.BUG)
                 for mask, outcome in self._ledger
-                if outcome in JUDGED and not any(within(finding.mask, mask) for finding in earlier)
+                if outcome in JUDGED
+                and within(mask & remaining, frame)
+                and not any(within(finding.mask, mask) for finding in earlier)
             )
             belief = weigh(self._space, units, runs, 1 - FURTHER_CAUSE if earlier else 0.0)
+            if rivals := self._rivals(belief, units, runs):
+                frame = self._space.without(frame, rivals)
+                continue
             self._answer.findings = list(earlier)
+            if belief.absent > 0.5 and frame != remaining:
+                return Ending.TOO_FLAKY
             if belief.absent > 0.5:
                 trials = self._ledger.missing(remaining, Purpose.VERIFICATION, self._rigour.confirm)
-                if not trials and (belief.absent >= SETTLED or self._ledger.verdict(remaining) not in JUDGED):
+                settled = belief.absent >= SETTLED or len(self._ledger.outcomes(remaining)) >= MOST_RESTS
+                if not trials and (settled or self._ledger.verdict(remaining) not in JUDGED):
                     return Ending.FOUND
                 yield trials or self._ledger.another(remaining, Purpose.VERIFICATION, self._ledger.width)
                 continue
@@ -71,8 +83,17 @@ class NoisySearch:
                 if not trials and belief.confidence >= self._rigour.confidence:
                     finding.verified = self._ledger.verdict(finding.mask) is Outcome.BUG
                     return finding if finding.verified else Ending.UNJUDGED
-            yield trials or self._telling_trials(belief, units, len(runs))
+            yield trials or self._telling_trials(belief, units, runs)
         return Ending.TOO_FLAKY
+
+    def _rivals(self, belief: Posterior, units: list[int], runs: Runs) -> list[int]:
+        """Belief allows for one cause. If a second explains the other bugs, its members wait for their turn."""
+        best = self._space.applied(belief.best)
+        others = [(mask, bug) for mask, bug in runs if not within(best, mask)]
+        if len(runs) % 4 or sum(bug for _, bug in others) < 3:
+            return []
+        rival = weigh(self._space, units, others, 1 - FURTHER_CAUSE)
+        return [unit for unit in rival.best if not best >> unit & 1] if rival.absent < 1 - SETTLED else []
 
     def _rows(self, finding: Finding) -> list[Trial]:
         """Belief alone convicts nobody: the cause must show the bug afresh, and be run less each member."""
@@ -85,8 +106,9 @@ class NoisySearch:
             return self._ledger.another(finding.mask, Purpose.VERIFICATION)
         return trials
 
-    def _telling_trials(self, belief: Posterior, units: list[int], seed: int) -> list[Trial]:
+    def _telling_trials(self, belief: Posterior, units: list[int], runs: Runs) -> list[Trial]:
         """Sets that are about as likely to hold the cause as not."""
+        seed, best = len(runs), self._space.applied(belief.best)
         share: defaultdict[int, float] = defaultdict(float)
         for members, chance in belief.causes:
             for member in members:
@@ -104,6 +126,10 @@ class NoisySearch:
         if belief.random + belief.absent > 0.8:
             # Whether the setup matters at all is told best by its two ends.
             holds = {0 if seed % 2 else prefixes[-1]: 0.0}
+        elif belief.doubt > 0.5 and max(share.values()) > 0.8 * whole:
+            # Likewise whether the favourite matters: by as many runs without it as with it.
+            lacking = self._space.without(best, [belief.best[seed % len(belief.best)]])
+            holds = {lacking if sum(within(best, mask) for mask, _ in runs) > seed * 0.4 else best: 0.0}
         else:
             holds |= {
                 self._space.without(prefixes[-1], [unit]): whole - share[unit]
@@ -116,9 +142,9 @@ class NoisySearch:
         if not holds or dice.random() < spoiled / (spoiled + seed + 1):
             # The best cuts may all split a pair that only works together, so leave some of it to chance.
             holds = {self._space.applied(unit for unit in units if dice.random() < 0.5 + share[unit] / 3): 0.0}
-        best = min(holds, key=lambda mask: abs(holds[mask] - whole * SPLIT))
+        chosen = min(holds, key=lambda mask: abs(holds[mask] - whole * SPLIT))
         running = [trial for trial in self._ledger.running if trial.purpose is Purpose.SEARCH]
-        more = self._ledger.another(best, Purpose.SEARCH, max(self._ledger.width, self._rigour.repeat))
+        more = self._ledger.another(chosen, Purpose.SEARCH, max(self._ledger.width, self._rigour.repeat))
         return list(dict.fromkeys(running + more))
 
     def _rates(self) -> tuple[float, float]:

@@ -45,6 +45,8 @@ class Posterior:
     best: tuple[int, ...]
     confidence: float
     """The probability of `best`, on the cautious side."""
+    doubt: float
+    """The part of what `confidence` lacks that is down to the bug perhaps showing at random."""
     random: float
     """That the bug shows at one rate whatever the setup."""
     absent: float
@@ -106,4 +108,6 @@ def weigh(space: Space, units: Sequence[int], runs: Sequence[tuple[int, bool]], 
     nothing = absent * likelihood(0, 0)
     whole = sum(by_size) + random + nothing
     shares = [(members, mass / whole) for members, mass in causes if mass > whole * 1e-7]
-    return Posterior(shares, best, best_mass / (whole + random * SCEPTICISM), random / whole, nothing / whole)
+    sceptical = whole + random * SCEPTICISM
+    doubt = random * (1 + SCEPTICISM) / (sceptical - best_mass or 1)
+    return Posterior(shares, best, best_mass / sceptical, doubt, random / whole, nothing / whole)
