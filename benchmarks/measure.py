@@ -13,6 +13,7 @@ from pathlib import Path
 WORK = Path(__file__).resolve().parent.parent / ".bench"
 """Kept between runs: the peers, and a warm cache."""
 WHYBREAK = str(Path(sys.executable).with_name("whybreak"))
+os.environ["UV_PYTHON_DOWNLOADS"] = "never"
 os.environ["WHYBREAK_CACHE"] = str(WORK / "cache")
 
 

@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.project import Project
 
+os.environ["UV_PYTHON_DOWNLOADS"] = "never"  # the package registries are all that tests may need
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -33,3 +34,13 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"NO_SKIPS is set, and this test was skipped: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def workspace(way, monkeypatch, tmp_path):
+    """Make whybreak keep trials apart in the way that the test's `way` parameter names."""
+    from whybreak.trial.workspace.overlay import bubblewrap_can, overlay_works
+
+    if (way == "overlay" and not overlay_works(tmp_path)) or (way == "bind" and not bubblewrap_can([])):
+        pytest.skip(f"bubblewrap cannot make the {way} mount here")
+    monkeypatch.setenv("WHYBREAK_WORKSPACE", way)

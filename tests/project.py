@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import time
 
 WHYBREAK = [sys.executable, "-m", "whybreak"]
 
@@ -85,3 +86,10 @@ def causes(report):
     assert (report["status"], report["exit"]) == ("found", 0), report
     assert all(cause["verified"] for cause in report["causes"])
     return sorted(sorted(change["name"] for change in cause["changes"]) for cause in report["causes"])
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)

@@ -45,13 +45,15 @@ def remove(path: Path | str) -> None:
 
 
 @contextmanager
-def scratch_folder() -> Iterator[Path]:
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     """A private folder for one search. Those of searches that were killed are swept away first."""
-    for old in Path(tempfile.gettempdir()).glob(f"{SCRATCH_PREFIX}*"):
+    parent = parent or Path(tempfile.gettempdir())
+    parent.mkdir(parents=True, exist_ok=True)
+    for old in parent.glob(f"{SCRATCH_PREFIX}*"):
         with suppress(OSError):
             if system.is_abandoned(old / "lock"):
                 remove(old)
-    folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX)).resolve()
+    folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=parent)).resolve()
     try:
         with system.holding(folder / "lock"):
             yield folder

@@ -3,8 +3,9 @@
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 WINDOWS = sys.platform == "win32"
@@ -52,7 +53,7 @@ def environment() -> dict[str, str]:
         with suppress(OSError):
             given = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
             del values["LC_CTYPE"]
-            values |= {"LC_CTYPE": entry.partition("=")[2] for entry in given if entry.startswith("LC_CTYPE=")}
+            values |= dict(entry.split("=", 1) for entry in given if entry.startswith("LC_CTYPE="))
     return values
 
 
@@ -78,11 +79,16 @@ class Family:
 
     def led_by(self, pid: int) -> None:
         self._leader = pid
+
+    @property
+    def tag_self(self) -> Callable[[], None] | None:
+        """For the leader to call before it starts. Tagged any later, it may already have children."""
         if sys.platform == "linux":
             import resource
 
-            with suppress(OSError, ValueError):
-                resource.prlimit(pid, _RLIMIT_LOCKS, (self._tag, resource.RLIM_INFINITY))
+            if resource.getrlimit(_RLIMIT_LOCKS)[1] == resource.RLIM_INFINITY:
+                return partial(resource.setrlimit, _RLIMIT_LOCKS, (self._tag, resource.RLIM_INFINITY))
+        return None
 
     def living(self) -> list[int]:
         return [pid for pid in process_ids() - self._before if self._belongs(pid)]

@@ -159,7 +159,7 @@ def command(
     """
     argv = ctx.meta["command"]
     if len(capsule) > 1 or (capsule and bad):
-        raise InputError(f"{capsule[-1]} is out of place. Put the command after --, as in: ... -- {' '.join(capsule)}")
+        raise InputError("Put the command after --, as in: whybreak bisect --good a.env --bad b.env -- pytest -q")
     for name in ("hints", "narrow", "focus", "cache", "sandbox"):
         options[name] = not options.pop(f"no_{name}")
     pairs = max(len(good), len(bad), len(capsule))

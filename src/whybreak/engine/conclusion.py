@@ -35,7 +35,7 @@ def cause_of(inquiry: Inquiry, finding: Finding, changes: Sequence[Change], repr
     whole = {1: "it", 2: "both"}.get(len(changes), f"all {len(changes)}")
     checks = [check_of(f"good + {whole}", finding.mask, inquiry.log)]
     for change, mask in zip(changes, finding.leave_outs.values(), strict=True):
-        checks.append(check_of(f"without {change.name}", mask, inquiry.log))
+        checks.append(check_of(f"without {change.name}" if mask else "good alone", mask, inquiry.log))
     showing = (
         e.seen for e in inquiry.log[::-1] if e.seen and e.trial.mask == finding.mask and e.outcome is Outcome.BUG
     )

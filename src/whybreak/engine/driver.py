@@ -52,10 +52,11 @@ class Driver(Generic[S]):
         make_search: Callable[[], S],
         chosen: Callable[[int], Sequence[Difference]],
         purpose: Purpose | None = None,
+        label: Callable[[int], str] | None = None,
     ) -> None:
         """`chosen` gives the differences of a trial's mask. With `purpose`, all runs are counted under it."""
         self.experiment, self._make_search, self._chosen, self._purpose = (experiment, make_search, chosen, purpose)
-        self.search = make_search()
+        self.search, self._labelled = make_search(), label or self._label
         self.log: list[Entry] = []
         self._running: dict[Run, Trial] = {}
         self._crowded: set[Run] = set()
@@ -147,7 +148,7 @@ class Driver(Generic[S]):
             Ran(
                 purpose=self._purpose or entry.trial.purpose,
                 outcome=entry.outcome,
-                label=self._label(entry.trial.mask),
+                label=self._labelled(entry.trial.mask),
                 seconds=seen.seconds if seen else 0.0,
                 cached=seen is None,
                 output="\n".join(filter(None, [seen.unbuilt, seen.tail])) if seen and lab.options.verbose else "",

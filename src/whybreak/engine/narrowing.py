@@ -46,7 +46,7 @@ def _narrow_pieces(inquiry: Inquiry, context: Sequence[Difference], member: Diff
     )
     driver.run()
     answer = driver.search.answer
-    if answer.ending is not Ending.FOUND or not answer.findings[0].members:
+    if answer.ending is not Ending.FOUND or not 0 < len(answer.findings[0].members) < len(pieces.labels):
         return member.change
     return structs.replace(member.change, narrowed=tuple(pieces.labels[i] for i in answer.findings[0].members))
 
@@ -59,6 +59,7 @@ def _narrow_releases(inquiry: Inquiry, context: Sequence[Difference], member: Di
         lambda: BoundarySearch(weights, inquiry.search.answer.rates),
         lambda mask: [*context, releases.apply(versions[mask.bit_length()])],
         Purpose.NARROWING,
+        lambda mask: f"{member.change.name} {versions[mask.bit_length()]}",
     )
     driver.run()
     found = driver.search
@@ -84,6 +85,9 @@ def step_weight(one: str, other: str) -> float:
 def other_failures(inquiry: Inquiry, *, search: bool) -> Iterator[OtherFailure]:
     """For each other way of failing, the smallest set found that shows it."""
     experiment = inquiry.experiment
+    remembered = [e.trial.mask for e in inquiry.log if e.outcome is Outcome.OTHER and not e.seen]
+    if search and remembered and experiment.lab.typical_seconds <= WORTH_A_SEARCH:
+        inquiry.run_alone(min(remembered, key=int.bit_count), Purpose.NARROWING)  # the cache holds no output
     entries = [e for e in inquiry.log if e.outcome is Outcome.OTHER and e.seen and e.trial.mask]
     entries = [e for e in entries if inquiry.search.ledger.verdict(e.trial.mask) is Outcome.OTHER]
     entries.sort(key=lambda entry: entry.trial.mask.bit_count())

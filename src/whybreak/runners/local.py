@@ -89,7 +89,7 @@ class LocalRunner:
         feed = watch.feed
 
         def peek(chunk: bytes) -> None:
-            edges[:] = edges[0] or chunk[:1000], (edges[1] + chunk[-20_000:])[-20_000:]
+            edges[:] = (edges[0] + chunk[:1000])[:1000], (edges[1] + chunk[-20_000:])[-20_000:]
             feed(chunk)
 
         watch.feed = peek

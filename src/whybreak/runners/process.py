@@ -39,6 +39,7 @@ def run_process(
             stderr=subprocess.STDOUT,
             start_new_session=True,
             pass_fds=pass_fds,
+            preexec_fn=family.tag_self,
         )
     except (OSError, ValueError) as error:
         raise cannot_start(argv[0], getattr(error, "strerror", None) or str(error), executable) from None

@@ -87,12 +87,14 @@ class Comparer:
         if target.tests and run.tests:
             return self._best(self._shared_tests(target.tests, run.tests))
         same_status = target.status in (None, run.status)
+        killed = max(target.status or 0, run.status or 0) > 128
         for tier in ("raised", "errors", "lines"):
             wanted, seen = self.telling(getattr(target, tier)), self.telling(getattr(run, tier))
             if wanted and seen:
                 shared = self._shared_lines(wanted, seen, weak=tier == "lines")
-                # Some of several errors may well end in another status. All of them do not.
-                if not same_status and (tier == "lines" or len(shared) >= len(wanted)):
+                # Some of several errors may well end in another status. All of them do only if they agree to the letter.
+                exact = all(likeness is Likeness.SAME for _, likeness in shared) and not killed
+                if not same_status and (tier == "lines" or (len(shared) >= len(wanted) and not exact)):
                     return None
                 return self._best(shared[-1:] if tier == "lines" else shared)
         stated = any(self.telling(s.raised) or self.telling(s.errors) or s.tests for s in (target, run))

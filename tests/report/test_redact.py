@@ -1,0 +1,82 @@
+import pytest
+
+from tests.project import causes
+from whybreak.report.redact import Redactor
+
+# The tokens are made up, and put together here so that scanners do not take them for real ones.
+JWT = "eyJhbGciOiJIUzI1NiJ9." + "eyJzdWIiOiJ0ZXN0In0." + "c2lnbmF0dXJlLW9mLXRlc3Q"
+KEY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"
+SECRETS = {
+    "PGPASSWORD": ("{}", "plum-tree"),
+    "DB_PASS": ("{}", "letmein"),
+    "apiKey": ("{}", "orchard77"),
+    "SENTRY_DSN": ("https://{}@errors.example/42", "a1b2c3d4e5"),
+    "COOKIE": ("session={}; theme=dark", "quiet-river"),
+    "SLACK_WEBHOOK": ("https://chat.example/services/{}", "T0/B0/wombat"),
+    "STORE": ("postgres://shop:{}@localhost/shop", "p4ss%40word"),
+    "MIRROR": ("https://files.example/list?page=2&access_token={}", "greenhouse"),
+    "CONNECTION": ("Server=localhost;User Id=sa;Password={};", "Tr0mbone"),
+    "OPTS": ("-Xmx1g -Ddb.password={} -ea", "marmalade"),
+    "FLAGS": ("--verbose --token {} --retries 3", "lighthouse"),
+    "HEADERS": ("Authorization: Basic {}", "dXNlcjpwZWFy"),
+    "SIGNER": ("-----BEGIN PRIVATE" + " KEY-----\n{}\n-----END PRIVATE KEY-----", KEY),
+    "CLAIMS": ("{}", JWT),
+    "UPSTREAM": ("{}", "x9Kq2Lm7Vb4Nc8Zr1Tp6Wy3Hd5Gf0JsA"),
+}
+HARMLESS = {
+    "KEYBOARD_LAYOUT": "dvorak",
+    "MAX_TOKENS": "4096",
+    "AUTH_ENABLED": "true",
+    "PASSWORD_MIN_LENGTH": "12",
+    "TOKENIZERS_PARALLELISM": "maybe",
+    "GITHUB_SHA": "3f786850e387550fdab836ed7e6dc881de23001b",
+    "DATABASE_URL": "postgres://localhost:5432/shop",
+    "PYTHONPATH": "/opt/app/lib/python3.11/site-packages",
+}
+
+
+def test_no_secret_reaches_any_output_or_file(project, tmp_path):
+    bad = {name: form.format(secret) for name, (form, secret) in SECRETS.items()}
+    command = project.script(f"""
+        for name in {list(SECRETS)}: print(repr(env(name)), env(name))
+        print(sys.argv)
+        if env("STORE") and env("DB_PASS"): raise ValueError("denied: " + env("STORE") + " " + env("DB_PASS"))
+    """)
+    arguments = ["--password", "in-the-arguments", "--url=https://me:also-an-argument@shop.example", "plum-tree"]
+    setups, saved = project.setups({}, bad, noise=0), tmp_path / "report.json"
+    shown = [
+        project.run("bisect", *setups, "-v", "--report-json", saved, "--", *command, *arguments),
+        project.run("bisect", *setups, "--max-runs=1", "--", *command, *arguments),
+        project.run("bisect", *setups, "--", "no-such-program", *arguments),
+        project.run("bisect", *setups, "app.py", *arguments[3:], "https://me:also-an-argument@shop.example"),
+        project.run("diff", "good.env", "bad.env"),
+    ]
+    assert [done.returncode for done in shown] == [0, 4, 5, 1, 0]
+    files = [saved, *(tmp_path / "cache").rglob("*.jsonl")]
+    everything = "".join([*(done.stdout + done.stderr for done in shown), *(file.read_text() for file in files)])
+    hidden = [secret for _, secret in SECRETS.values()] + ["in-the-arguments", "also-an-argument"]
+    assert [secret for secret in hidden if secret in everything] == []
+    assert "postgres://shop:<redacted>@localhost/shop" in shown[0].stdout
+
+
+@pytest.mark.parametrize(("name", "value"), HARMLESS.items())
+def test_a_harmless_value_stays_readable(name, value):
+    redactor = Redactor()
+    redactor.learn([(name, value)])
+    assert redactor.value(name, value) == value
+    assert redactor.text(f"{name}={value}") == f"{name}={value}"
+
+
+@pytest.mark.parametrize("line", ["sorted(rows, key=len)", "token = next_token()", "auth = request.auth", "pin: str"])
+def test_source_code_that_only_speaks_of_secrets_stays_readable(line):
+    assert Redactor().text(line) == line
+
+
+def test_a_secret_that_is_the_cause_is_named_and_shown_as_changed(project):
+    setups = project.setups({"API_TOKEN": "the-old-one"}, {"API_TOKEN": "the-new-one"})
+    command = project.script("assert 'old' in env('API_TOKEN')")
+    report = project.bisect(*setups, "--", *command)
+    assert causes(report) == [["API_TOKEN"]]
+    [change] = report["causes"][0]["changes"]
+    assert (change["good"], change["bad"]) == ("<redacted>", "<redacted, changed>")
+    assert "the-old-one → the-new-one" in project.run("bisect", *setups, "--show-values", "--", *command).stdout
