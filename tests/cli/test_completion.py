@@ -20,6 +20,7 @@ TYPED = {
     "explain --format mark": "explain --format markdown",
     "bisect --good stag": "bisect --good staging.env",
     "--good staging.env --max-ti": "--good staging.env --max-time",
+    "diff --format tom": "diff --format toml",
     "--config-o": "--config-output",
 }
 

@@ -76,6 +76,7 @@ Examples:
     "formats",
     multiple=True,
     metavar="NAME",
+    shell_complete=shared.format_names,
     help="The format of the pair before it, or of all if it stands first.",
 )
 @click.option("--config-output", type=FILE, help="Where the command reads the candidate config.")

@@ -11,7 +11,12 @@ from whybreak.cli import shared
 @click.command("diff", epilog="\b\nExample:\n  whybreak diff main:uv.lock uv.lock")
 @click.argument("good", type=click.Path(readable=False))
 @click.argument("bad", type=click.Path(readable=False))
-@click.option("--format", metavar="NAME", help="The format of both, if it is not to be recognised.")
+@click.option(
+    "--format",
+    metavar="NAME",
+    shell_complete=shared.format_names,
+    help="The format of both, if it is not to be recognised.",
+)
 @click.option("--env", multiple=True, metavar="NAME=value", callback=shared.assignments, help="Supply a masked value.")
 @click.option("--only", multiple=True, metavar="GLOB", help="List only these names.")
 @click.option("--ignore", multiple=True, metavar="GLOB", help="Leave these names out.")

@@ -1,7 +1,6 @@
 """Find the command, run it, and turn what goes wrong into a message and an exit code."""
 
 import importlib
-import importlib.util
 import io
 import os
 import signal
@@ -23,11 +22,11 @@ COMMANDS = ("bisect", "diff", "capture", "inspect", "replay", "explain", "cache"
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if self.get_command(ctx, name)]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = "bisect" if cmd_name == "diagnose" else cmd_name
-        if name not in COMMANDS or not importlib.util.find_spec(f"whybreak.cli.{name}"):
+        if name not in COMMANDS:
             return None
         command: click.Command = importlib.import_module(f"whybreak.cli.{name}").command
         command.short_help = command.get_short_help_str(limit=200)  # to be wrapped, not cut

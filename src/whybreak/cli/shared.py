@@ -35,6 +35,13 @@ def assignments(ctx: click.Context, param: click.Parameter, values: tuple[str, .
     return {name: value for name, _, value in (given.partition("=") for given in values)}
 
 
+def format_names(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    """What a shell completes `--format` to."""
+    from whybreak.sources import readers
+
+    return sorted({name for reader in readers() for name in reader.formats if name.startswith(incomplete)})
+
+
 def colour(no_color: bool) -> bool | None:
     """As `click.echo` takes it: None means only on a terminal."""
     return False if no_color or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else None
