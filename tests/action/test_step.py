@@ -94,6 +94,22 @@ def test_a_search_without_a_cause_fails_the_step_and_still_reports(project, step
     assert [line.split()[0] for line in done.obeyed] == ["::warning", "::error"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_a_cancelled_step_still_reports_its_suspects(project, step):
+    project.setups({"A": "0"}, {"A": "1"}, noise=1)
+    # The first trial that mixes the setups stands in for the runner, and cancels the step.
+    command = project.script("""
+        if (env("A") == "1") != (env("A_NOISE_0") == "bad0"):
+            os.kill(os.getppid(), 2)
+            time.sleep(60)
+        sys.exit(env("A") == "1")
+    """)
+    done = step(**SETUPS, command=shlex.join(command), args="--in-place")
+    assert done.exit == 130
+    assert "2 suspects left" in done.summary
+    assert done.obeyed == ["::error title=whybreak::Interrupted."]
+
+
 @pytest.mark.parametrize(
     ("inputs", "message"),
     [

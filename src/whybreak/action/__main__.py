@@ -1,6 +1,5 @@
 """Run one step: the command line in this process, so that a cancelled job reaches it, and then the results."""
 
-import io
 import json
 import os
 import secrets
@@ -53,9 +52,7 @@ def _publish(path: Path) -> None:
 
 
 def main() -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    job.open_log()
     # The user's command gets the job's variables, and none of the action's.
     del os.environ["WHYBREAK_PYTHON"]
     inputs = {name.lower(): str(value) for name, value in json.loads(os.environ.pop("WHYBREAK_INPUTS")).items()}

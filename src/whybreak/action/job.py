@@ -1,5 +1,6 @@
 """Speak to the runner: workflow commands on stdout, and the files that its variables name."""
 
+import io
 import os
 import secrets
 import sys
@@ -15,13 +16,23 @@ LARGEST_SUMMARY = 2**20
 _FILES = ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE")
 
 
+class _Log(io.TextIOWrapper):
+    def isatty(self) -> bool:
+        """Some runners attach a terminal, but nobody is there to watch a spinner or to answer a question."""
+        return False
+
+
+def open_log() -> None:
+    """Print all to one stream. The runner reads two in no fixed order, so a line could pass `shielded`'s token."""
+    os.dup2(1, 2)
+    sys.stdout = sys.stderr = _Log(sys.stdout.buffer, "utf-8", "backslashreplace", "\n", line_buffering=True)
+
+
 @contextmanager
 def shielded(folder: Path) -> Iterator[None]:
     """Within this, nothing that is printed is a workflow command, and the runner's files are throwaway ones."""
     real = {name: os.environ[name] for name in _FILES if name in os.environ}
     token = secrets.token_hex(16)
-    # The runner reads the two streams in no fixed order, so a line of stderr could pass the token.
-    os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
     with tempfile.TemporaryDirectory(dir=folder) as decoys:
         for name in real:
             os.environ[name] = os.path.join(decoys, name)
@@ -30,7 +41,6 @@ def shielded(folder: Path) -> Iterator[None]:
         try:
             yield
         finally:
-            sys.stderr.flush()
             print(f"\n::{token}::", flush=True)
             os.environ.update(real)
 
