@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from importlib.resources import files
 from itertools import groupby
+from pathlib import Path
 
 from whybreak.model.report import Report
 from whybreak.report import outline, words
@@ -24,7 +24,7 @@ def render(report: Report) -> str:
             """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"<title>whybreak: {escape(words.listed(names, 3) or title)}</title>",
-            f"<style>\n{files('whybreak.report').joinpath('page.css').read_text('utf-8')}</style>\n</head>\n<body>",
+            f"<style>\n{Path(__file__).with_name('page.css').read_text('utf-8')}</style>\n</head>\n<body>",
             f'<main>\n<h1 class="{report.status}"><small>whybreak</small> {title}</h1>',
             *body,
             "</main>\n</body>\n</html>",
@@ -95,7 +95,7 @@ def _heads(picture: Picture) -> Iterator[str]:
     for name in picture.pinned:
         yield f'<th class="pinned" title="{_name(name)}"><span>{_name(name)}</span></th>'
     if picture.others:
-        count = words.count(len(picture.others), "other difference" if picture.pinned else "difference")
+        count = words.count(len(picture.others), "other" if picture.pinned else "difference")
         labels = _each("span", map(_name, picture.others)) if len(picture.others) <= MOST_LABELLED else ""
         yield f'<th class="others">{count}<div>{labels}</div></th>'
     yield "<th>Outcome</th></tr></thead>"

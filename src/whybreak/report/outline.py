@@ -91,7 +91,7 @@ def findings(report: Report) -> Iterator[Block]:
     if len(report.causes) > 1 and report.rest:
         yield Paragraph(f"{words.printable(report.rest.label)}: {words.result_of(report.rest, report.matcher)}")
     if report.failure and not report.causes:
-        yield from (Heading("Failure"), *_failures(report.failure))
+        yield from (Heading("How the bad setup fails"), *_failures(report.failure))
     if report.suspects:
         yield from (Heading(words.suspects_title(report)), *_changes(report.suspects, words.MOST_LISTED))
     for other in report.other_failures:
