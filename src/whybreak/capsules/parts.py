@@ -22,7 +22,8 @@ from whybreak.model.signature import FailedTest
 
 UNKNOWN_SOURCE = "unknown"
 _ELSEWHERE = re.compile(
-    r"(?:(?:/|\0home\0/|\w:/|\.\./)(?:.*/)?(?:bin|shims|Scripts)|(?:.*/)?(?:[^/]*env[^/]*|\.[tn]ox/[^/]+)/(?:bin|Scripts))/[^/]+"
+    r"(?:/|\0home\0/|\.\./)(?:.*/)?(?:bin|shims|Scripts)/[^/]+"
+    r"|(?:.*/)?(?:\.?(?:v|virtual)?env(?:[\d._-][^/]*)?|\.[tn]ox/[^/]+)/(?:bin|Scripts)/[^/]+"
 )
 """A program of the system, or of a virtual environment."""
 

@@ -11,13 +11,11 @@ from whybreak.model.capsule import Edit, FilePath, Hunk, LeftOut, Repository
 
 MOST_EDITED_BYTES = 2**20
 MOST_UNTRACKED = 1000
-_DIFF = """
-    --no-optional-locks -c core.bigFileThreshold=16m diff HEAD --raw -z --patch --unified=0 --inter-hunk-context=0
-    --no-renames --no-color --no-ext-diff --no-textconv --submodule=short --diff-filter=ADM --
-    """.split()
-"""Whatever the user's config says. Without textconv, a file that is encrypted in the repository stays binary."""
+_DIFF = "-c core.bigFileThreshold=16m diff-index HEAD -z --numstat --patch --unified=0 --diff-filter=ADM --".split()
+"""Unlike `git diff`, it never writes the index, and a file that is encrypted in the repository stays binary."""
+_MODE = re.compile(r"^(old|new|new file|deleted file|index \S+)(?: mode)? (\d{6})$", re.MULTILINE)
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? .*\n((?:[-+ \\].*\n)*)", re.MULTILINE)
-_FILE_MODES = {"000000", "100644", "100755"}
+_FILE_MODES = {"100644", "100755"}
 
 
 def record_repository(
@@ -27,16 +25,16 @@ def record_repository(
     if (commit := head_of(project)) is None:
         return None
     edits, room = {}, MOST_EDITED_BYTES
-    for path, modes, patch in _patches(project):
+    for path, patch in _patches(project):
         try:
             if len(patch) > room:
                 raise Private("the edit is too large")
             privacy.exact(fitting(path, FilePath, "such a file name"))
-            if edit := _edit(path, modes, patch, privacy, left_out):
+            if edit := _edit(path, patch, privacy, left_out):
                 edits[path], room = edit, room - len(patch)
         except Private as why:
             left_out.append(LeftOut(privacy.shown(path), f"uncommitted edit: {why}"))
-    for path in _names(git(project, *"--no-optional-locks diff HEAD -z --name-only --diff-filter=T --".split())):
+    for path in _names(git(project, *"diff-index HEAD -z --name-only --diff-filter=T --".split())):
         left_out.append(LeftOut(privacy.shown(path), "uncommitted edit: it is to a link or a submodule"))
     others = git(project, *"ls-files -z --others --exclude-standard --directory --no-empty-directory".split())
     untracked = [name for name in _names(others) if project / name != own_file]
@@ -53,20 +51,19 @@ def _names(listing: bytes) -> list[str]:
     return _text(listing).split("\0")[:-1]
 
 
-def _patches(project: Path) -> Iterator[tuple[str, list[str], str]]:
-    """Each edited path, with its old and new modes and its patch. git lists them, and then gives them in order."""
+def _patches(project: Path) -> Iterator[tuple[str, str]]:
+    """Each edited path, with its patch. git lists them, and then gives them in order."""
     listing, _, patches = _text(git(project, *_DIFF)).partition("\0\0")
     entries = listing.split("\0") if listing else []
     sections = re.split(r"(?m)^diff --git ", patches)[1:]
-    for summary, path, patch in zip(entries[::2], entries[1::2], sections, strict=True):
-        yield path, summary[1:].split()[:2], patch
+    return zip((entry.split("\t", 2)[2] for entry in entries), sections, strict=True)
 
 
-def _edit(path: str, modes: list[str], patch: str, privacy: Privacy, left_out: list[LeftOut]) -> Edit | None:
-    old, new = modes
-    if not _FILE_MODES.issuperset(modes):
+def _edit(path: str, patch: str, privacy: Privacy, left_out: list[LeftOut]) -> Edit | None:
+    modes = dict(_MODE.findall(patch))
+    if not _FILE_MODES.issuperset(modes.values()):
         raise Private("it is to a link or a submodule")
-    if new == "000000":
+    if "deleted file" in modes:
         return Edit("deleted")
     if re.search(r"(?m)^Binary files ", patch):
         raise Private("the file is binary")
@@ -75,12 +72,12 @@ def _edit(path: str, modes: list[str], patch: str, privacy: Privacy, left_out: l
         try:
             hunks.append(_public(hunk, privacy))
         except Private as why:
-            if old == "000000":
+            if "new file" in modes:
                 raise
             left_out.append(LeftOut(f"{path}:{hunk.line}", f"uncommitted edit: {why}"))
-    executable = new == "100755" if (old == "100755") != (new == "100755") else None
-    if old == "000000":
-        return Edit("added", tuple(hunks), executable)
+    if "new file" in modes:
+        return Edit("added", tuple(hunks), modes["new file"] == "100755" or None)
+    executable = modes["new"] == "100755" if "new" in modes else None
     return Edit("changed", tuple(hunks), executable) if hunks or executable is not None else None
 
 

@@ -15,11 +15,22 @@ from whybreak.cli import shared
     epilog="\b\nExample:\n  whybreak capture -o bad.json -- pytest -q",
 )
 @click.argument("argv", nargs=-1, metavar="COMMAND...", type=click.UNPROCESSED)
-@click.option("--output", "-o", type=click.Path(readable=False), default="capsule.json", help="Default: capsule.json.")
+@click.option(
+    "--output",
+    "--out",
+    "-o",
+    "output",
+    type=click.Path(readable=False),
+    default="capsule.json",
+    help="Default: capsule.json.",
+)
 @click.option("--include-env", multiple=True, metavar="GLOB", help="Also record these variables' values. Repeats.")
 @click.option("--salt", metavar="TEXT", help="Record the other values as hashes, keyed by this.")
 @click.option("--cwd", type=click.Path(readable=False), help="The command's working folder.")
 @click.option("--timeout", type=shared.Duration(), help="Stop the command after this long, and record it as hanging.")
+@click.option(
+    "--yes", "-y", is_flag=True, hidden=True, expose_value=False
+)  # nothing is asked, but twin's users type it
 @shared.json_option
 @shared.no_color_option
 def command(argv: tuple[str, ...], output: str, as_json: bool, no_color: bool, **options: Any) -> int:

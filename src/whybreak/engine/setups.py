@@ -11,6 +11,7 @@ from whybreak.errors import InputError
 from whybreak.model.captured import CapsuleSetup
 from whybreak.model.options import Options, StrPath
 from whybreak.model.setup import Recording, Setup, Variables
+from whybreak.sources.capsule import is_capsule
 from whybreak.sources.document import Document, locate
 
 Source = StrPath | Mapping[str, str]
@@ -94,7 +95,7 @@ def _load(
         return Setup("a mapping", (Variables("a mapping", dict(source), complete=False),))
     if document is None:
         return None
-    paired = replace(document, partner=partner)
+    paired = replace(document, partner=None if partner and is_capsule(partner) else partner)
     if document.path and not document.path.is_file():
         vars(paired)["data"] = document.data  # a pipe can be read only once
     return sources.load(paired, format)

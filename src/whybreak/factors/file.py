@@ -35,7 +35,7 @@ class FileFactor(Factor):
         self._context = context
         paths = sorted({*good, *bad})
         # `diff` may be run outside a clone, and needs no file.
-        states = {p: [self._state(p, side.get(p)) for side in (good, bad)] for p in paths if context.site}
+        states = {p: [self._state(p, side) for side in (good, bad)] for p in paths if context.site}
         self._good = {path: both[0] for path, both in states.items()}
         self._edited = list(good)
         self.differences = [
@@ -48,7 +48,8 @@ class FileFactor(Factor):
             if good.get(path) != bad.get(path)
         ]
 
-    def _state(self, path: str, edit: Edit | None) -> State:
+    def _state(self, path: str, side: dict[str, Edit]) -> State:
+        edit = side.get(path)
         source = self._context.source.resolve()
         file = source / path
         if file.parent.resolve() != file.parent or (file.is_symlink() and (not edit or edit.state != "deleted")):
@@ -56,7 +57,8 @@ class FileFactor(Factor):
         committed = file.read_bytes() if file.is_file() and not file.is_symlink() else None
         if edit is None or edit.state == "deleted":
             return State(None if edit else committed, None)
-        if (committed is None) != (edit.state == "added"):
+        blocked = any(p.is_file() and p.relative_to(source).as_posix() not in side for p in file.parents)
+        if (committed is None) != (edit.state == "added") or blocked:
             raise _misfit(path)
         lines = re.findall(rb".*\n|.+", committed or b"")
         for hunk in reversed(edit.hunks):

@@ -25,6 +25,8 @@ _OTHER_WAYS = "--docker-image IMAGE runs it in a container instead, and --no-san
 def open_runner(venue: Venue) -> Iterator[Runner]:
     if venue.options.in_place:
         raise InputError("--in-place would let a capsule's code change your files. It needs --no-sandbox.")
+    if venue.source == venue.project and Path.home().resolve().is_relative_to(venue.project):
+        raise InputError(f"A capsule's code would see {venue.project}, which holds your home folder. Run in a clone.")
     yield SandboxRunner(venue, _working_bubble(venue))
 
 

@@ -12,9 +12,9 @@ def is_url(document: Document) -> bool:
     return document.path is None and document.label.lower().startswith(("https://", "http://"))
 
 
-def _recognises(document: Document) -> bool:
+def is_capsule(document: Document) -> bool:
     """Without its NULs, UTF-16 reads as ASCII. The mark stays near the start even if the keys are sorted."""
-    return bool(_MARK.search(document.head.replace(b"\0", b"")))
+    return is_url(document) or bool(_MARK.search(document.head.replace(b"\0", b"")))
 
 
 def read(document: Document, format: str | None = None) -> CapsuleSetup:
@@ -23,4 +23,4 @@ def read(document: Document, format: str | None = None) -> CapsuleSetup:
     return CapsuleSetup(document.label, (), trusted=False, capsule=capsule_in(document))
 
 
-READERS = (Reader(("capsule",), 0, is_url, read), Reader(("capsule",), 5, _recognises, read))
+READERS = (Reader(("capsule",), 0, is_url, read), Reader(("capsule",), 5, is_capsule, read))
