@@ -8,7 +8,8 @@ from itertools import pairwise
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_INSIDE = re.compile(
     r"passw(or)?d|passphrase|passcode|secret|token(?!s|iz|is)|(api|access|private|auth|master|license)key"
-    r"|credential|webhook|authorization|sshpass|(db|pg|sql|store|key|user|admin|smtp|root)(pass$|pwd)"
+    r"|credential|webhook|authorization|sshpass|(db|pg|sql|store|key|user|admin|smtp|root|require)(pass$|pwd)"
+    r"|masterauth"
 )
 _SECRET_WORDS = frozenset(
     """
