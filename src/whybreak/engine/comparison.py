@@ -94,23 +94,33 @@ class Comparison:
         return [*self._options.env.items(), *(item for factor in self._factors for item in factor.values())]
 
     def repros(self, chosen: Sequence[Difference], path: Path) -> dict[Path, bytes]:
-        """The files for `--write-repro`. Where a cause spans kinds, `path` gets the kind that its name suits."""
-        shares = [(factor, share) for factor, share in self._shares(chosen) if share]
-        if len(shares) == 1:
-            data = shares[0][0].repro(shares[0][1], path)
+        """The files for `--write-repro`. Where the search spans several, `path` gets the one that its name suits."""
+        shares = self._by_file(chosen)
+        if len(self._by_file(self.differences)) == 1:
+            data = self._owners[chosen[0].key].repro(chosen, path) if chosen else None
             return {} if data is None else {path: data}
         files: dict[Path, bytes] = {}
-        for factor, share in sorted(shares, key=lambda s: (s[1][0].change.kind == "env") != (".env" in path.name)):
-            change = share[0].change
-            beside = path.with_name(f"{path.name}.{Path(change.file).name if change.file else change.kind}")
+        for name in sorted(shares, key=lambda name: f".{name.rpartition('.')[2]}" not in path.name):
+            beside = path.with_name(f"{path.name}.{name.replace('/', '-').lstrip('.-')}")
             for target in (beside,) if path in files else (path, beside):
                 try:
-                    data = factor.repro(share, target)
+                    data = self._owners[shares[name][0].key].repro(shares[name], target)
                 except InputError:
                     continue
                 files |= {} if data is None else {target: data}
                 break
         return files
+
+    @staticmethod
+    def _by_file(differences: Sequence[Difference]) -> dict[str, list[Difference]]:
+        """Each config file has a repro of its own, and so has each other kind."""
+        shares: dict[str, list[Difference]] = {}
+        for difference in differences:
+            change = difference.change
+            shares.setdefault(change.file if change.kind == "config" and change.file else change.kind, []).append(
+                difference
+            )
+        return shares
 
     def kept(self, chosen: Sequence[Difference]) -> Mapping[Path, bytes]:
         return {path: data for factor, share in self._shares(chosen) for path, data in factor.keep(share).items()}

@@ -8,7 +8,7 @@ from whybreak.factors.config import anchors, by_lines, tables
 from whybreak.factors.config.spelling import meaning, member_line, one_line
 from whybreak.factors.config.splicing import Splicer
 from whybreak.factors.config.template import Chosen, Edit, Template, fill
-from whybreak.model.config import ConfigFile, keys_of
+from whybreak.model.config import ConfigFile, Node, keys_of
 from whybreak.sources.config import parse
 from whybreak.sources.config.syntax import Refused
 
@@ -39,7 +39,7 @@ class Settings:
         self.good, self.bad = good, bad
         self.by_lines = good.root is None or bad.root is None
         groups = self._splice()
-        if any(tables.is_spelled_two_ways(edits) for _, edits in groups):
+        if any(tables.is_spelled_two_ways(name, edits) for name, edits in groups):
             self.bad = tables.respelled(good, bad)
             groups = self._splice()
         self.all = [Setting(name, edits) for name, edits in groups]
@@ -81,22 +81,25 @@ class Settings:
         first = setting.edits[0]
         if first.shown:
             return first.shown
-        if len(setting.edits) > 1 or first.name != setting.name:
-            return self._table(setting, self.good), self._table(setting, self.bad)
-        sides = (self.good, first.old), (self.bad, first.new)
-        good, bad = (one_line(file, node) if node else None for file, node in sides)
+        good, bad = self._side(setting, self.good), self._side(setting, self.bad)
         if good == bad:
-            good, bad = (file.text[node.head : node.tail].rstrip("\r\n") for file, node in sides if node)
+            good, bad = (
+                "".join(file.text[node.head : node.tail] for _, node in self._nodes(setting, file)).rstrip("\r\n")
+                for file in (self.good, self.bad)
+            )
         return good, bad
 
     @staticmethod
     def remark(setting: Setting) -> str | None:
         return "This key is repeated." if setting.edits[0].repeated else None
 
-    def _table(self, setting: Setting, file: ConfigFile) -> str | None:
-        """One side of edits that were gathered under a table's name."""
+    def _nodes(self, setting: Setting, file: ConfigFile) -> list[tuple[str, Node]]:
+        """One side of a setting's edits, each with its dotted key if they were gathered under a table's name."""
         nodes = ((edit.name, edit.old if file is self.good else edit.new) for edit in setting.edits)
-        found = [(".".join(keys_of(name.removeprefix(setting.name))), node) for name, node in nodes if node]
+        return [(".".join(keys_of(name.removeprefix(setting.name))), node) for name, node in nodes if node]
+
+    def _side(self, setting: Setting, file: ConfigFile) -> str | None:
+        found = self._nodes(setting, file)
         if len(found) == 1 and not found[0][0]:
             return one_line(file, found[0][1])
         lines = [
@@ -109,7 +112,7 @@ class Settings:
     def pieces(self, setting: Setting) -> tuple[list[str], Callable[[Sequence[int]], Chosen]] | None:
         """The labels of what lies inside a setting, and a function that changes only some of that."""
         splicer, inner = Splicer(self.good, self.bad), dict[Edit, Template]()
-        if setting.is_order or tables.is_spelled_two_ways(setting.edits):
+        if setting.is_order or tables.is_rewritten(setting.edits):
             return None
         for edit in setting.edits:
             if edit.spot:

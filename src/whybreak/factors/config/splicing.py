@@ -109,11 +109,11 @@ class Splicer:
         old, new = match
         file, node = (self._good, old) if old else (self._bad, new)
         assert node
-        if is_section(match) and node.shape == "map" and name in self._implied and not self._deep:
+        if is_section(match) and node.shape == "map" and node.children and name in self._implied and not self._deep:
             section = self._hollow(file, node, name, None)
             assert isinstance(section, Lines)
             section.empty = None
-            return section if node.children or new else None
+            return section
         if not (self._deep and self._can_hollow(node, spot)):
             written = file.text[node.head : node.tail] if old else None
             return self._add(Edit(name, written, self._member(new, spot) if new else None, old, new, spot))
@@ -131,7 +131,8 @@ class Splicer:
         new, spot = edit.new, edit.spot
         assert new and spot
         edit.shown = None, "{}" if new.shape == "map" else "[]"
-        self._add(edit).bad = Text([self._hollow(self._bad, new, edit.name, edit)], lambda t: self._moved(t, new, spot))
+        self._add(edit)
+        edit.bad = Text([self._hollow(self._bad, new, edit.name, edit)], lambda t: self._moved(t, new, spot))
         return edit
 
     def _hollow(self, file: ConfigFile, parent: Node, name: str, within: Edit | None) -> Template:

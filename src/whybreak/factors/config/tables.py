@@ -21,6 +21,12 @@ def _members(node: Node, name: str = "") -> Iterator[tuple[str, Node]]:
         yield from _members(child, name + child.key) if child.children else ()
 
 
+def _tables(file: ConfigFile) -> set[str]:
+    assert file.root
+    names = {name if node.shape == "map" else name.rpartition("/")[0] for name, node in _members(file.root)}
+    return {prefix for name in names for prefix in _prefixes(name)}
+
+
 def implied(*files: ConfigFile) -> set[str]:
     """The tables that a file has only through the headers of tables below them."""
     found: set[str] = set()
@@ -32,14 +38,7 @@ def implied(*files: ConfigFile) -> set[str]:
 
 def gathered(good: ConfigFile, bad: ConfigFile, edits: Sequence[Edit]) -> list[tuple[str, list[Edit]]]:
     """Edits that must go together: those in a table that one side lacks, and those that would define a key twice."""
-    assert good.root and bad.root
-    tables = [
-        {name.rpartition("/")[0] for name, _ in _members(root)}
-        if any(bool(e.old) != bool(e.new) for e in edits)
-        else ()
-        for root in (good.root, bad.root)
-    ]
-    good_has, bad_has = ({prefix for name in side for prefix in _prefixes(name)} for side in tables)
+    good_has, bad_has = _tables(good), _tables(bad)
     names = {}
     for edit in (edit for edit in edits if edit.spot):
         others = None if edit.old and edit.new else bad_has if edit.old else good_has
@@ -51,8 +50,15 @@ def gathered(good: ConfigFile, bad: ConfigFile, edits: Sequence[Edit]) -> list[t
     return list(groups.values())
 
 
-def is_spelled_two_ways(group: Sequence[Edit]) -> bool:
+def is_rewritten(group: Sequence[Edit]) -> bool:
+    """Whether edits take one spelling away and bring another."""
     return len(group) > 1 and any(edit.old for edit in group) and any(edit.new for edit in group)
+
+
+def is_spelled_two_ways(name: str, group: Sequence[Edit]) -> bool:
+    """Whether they do that to what is a table on both sides."""
+    whole = (node for edit in group if edit.name == name for node in (edit.old, edit.new) if node)
+    return is_rewritten(group) and all(node.shape == "map" for node in whole)
 
 
 def data_of(text: str) -> dict[str, Any]:

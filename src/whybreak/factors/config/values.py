@@ -37,7 +37,7 @@ def in_file(
                 name = "/secrets/value"
             if changed is None or leaf in shown_leaves or names_a_secret(name.rpartition("/")[2]):
                 yield name, leaf.value.strip("\"'") if file.format in ("ini", "dotenv-file") else leaf.value
-                if leaf.quoted and "\\" in (written := file.text[leaf.start + 1 : leaf.end - 1]):
+                if leaf.quoted and leaf.inline and (written := file.text[leaf.start + 1 : leaf.end - 1]) != leaf.value:
                     yield name, written
                 if leaf.value.count("\n") > 1:
                     yield from in_lines(leaf.value)

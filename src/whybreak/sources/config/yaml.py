@@ -26,6 +26,8 @@ def parse(text: str, references: list[tuple[int, str]]) -> Node:
         return _Builder(text, yaml.CBaseLoader(text).get_event, references).documents()
     except yaml.MarkedYAMLError as error:
         start = error.context_mark
+        if start and "nesting depth" in str(error.problem):  # libyaml looks ahead, and may reach its own limit first
+            raise too_deep(start.index) from None
         within = f", {error.context} that starts on line {start.line + 1}" if error.context and start else ""
         raise Malformed(error.problem_mark.index if error.problem_mark else 0, f"{error.problem}{within}") from None
 
