@@ -119,9 +119,7 @@ class LocalRunner:
         places = Places(project=str(root), temporary=str(view.temporary), home=str(Path.home()))
         base = {**self.inherited, **dict.fromkeys(system.TEMPORARY_NAMES, str(view.temporary)), "PWD": str(folder)}
         environment = environment_of(base, job.plan, provision, places)
-        argv = [places.fill(argument) for argument in job.command]
-        if "PATH" in job.plan.variables:
-            environment["PATH"] = self._path_that_finds(argv[0], environment.get("PATH", ""), provision)
+        argv = [places.fill(argument) for argument in provision.command(job.command)]
         if relocate:
             if roots := self._relocation.editable_roots(argv[0], environment):
                 environment["PYTHONPATH"] = os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), *roots]))
@@ -147,19 +145,6 @@ class LocalRunner:
             str(folder),
         ]
         return run_process([*wrapper, "--", *argv], environment, self._venue.scratch, watch, job.stdin)
-
-    def _path_that_finds(self, program: str, path: str, provision: builders.Provision) -> str:
-        """Another machine's PATH, with whatever it takes of ours for the command to be found."""
-        ours = self.inherited.get("PATH", os.defpath)
-        entries = [entry for entry in path.split(os.pathsep) if entry]
-        foreign = not all(map(os.path.isdir, entries))
-        script = bool(os.path.dirname(program))
-        found = None if script else shutil.which(program, path=ours)
-        if (script and foreign) or not entries:
-            entries += ours.split(os.pathsep)
-        elif found and not shutil.which(program, path=path):
-            entries.append(os.path.dirname(found))
-        return os.pathsep.join(entries)
 
     def _check_original(self, way: str) -> None:
         self._runs += 1

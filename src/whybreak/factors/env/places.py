@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Mapping
 
-from whybreak.model.plan import TEMPORARY
+from whybreak.model.plan import PROJECT, TEMPORARY
 
 SHELL_STATE = frozenset({"PWD", "OLDPWD", "SHLVL", "_"})
 """Set anew by every shell, and never varied."""
 OWN_FOLDERS = frozenset({"HOME", "TMPDIR", "TEMP", "TMP", "USERPROFILE"})
 MACHINE_NAMES = OWN_FOLDERS | {"PATH"}
+_CHECKOUTS = ("GITHUB_WORKSPACE", "CI_PROJECT_DIR")
 
 _ROOTS = frozenset(
     """
@@ -17,7 +18,8 @@ _ROOTS = frozenset(
     run snap srv tmp usr var workspace workspaces
     """.split()
 )
-_PLACE_NAME = re.compile(r"(PATH|DIRS?|HOME|ROOT|FILE|FOLDER|SOCK|SOCKET|CONFIG)$", re.IGNORECASE)
+_PLACE_NAME = re.compile(r"(PATH|DIRS?|HOME|ROOT|FILE|FOLDER|SOCK|SOCKET|CONFIG|WORKSPACE)$", re.IGNORECASE)
+_WEB_NAME = re.compile(r"URL|URI|ROUTE|ENDPOINT|(?:^|_)(?:API|BASE|CONTEXT|COOKIE|PUBLIC|HEALTH\w*)_?(?:PATH|ROOT)$")
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w")
 
 
@@ -25,20 +27,38 @@ def is_missing_place(name: str, value: str) -> bool:
     """Whether a value is a path, or a list of paths, of which any does not exist here. `/api/v2` is no path."""
     if _DRIVE.match(value):
         return not all(os.path.exists(entry) for entry in value.split(";") if entry)
-    if "/" not in value or "://" in value or not (value.startswith("/") or _PLACE_NAME.search(name)):
+    if "/" not in value or "://" in value or "\n" in value or _WEB_NAME.search(name):
         return False
-    return any(
+    named = bool(_PLACE_NAME.search(name))
+    return (named or value.startswith("/")) and any(
         entry.startswith("/")
-        and (entry.split("/")[1] in _ROOTS or _PLACE_NAME.search(name) or os.path.isdir("/" + entry.split("/")[1]))
+        and "\0" not in entry
+        and (named or (top := entry.split("/")[1]) in _ROOTS or (top and os.path.isdir(f"/{top}")))
         and not os.path.exists(entry)
         for entry in value.split(":")
     )
 
 
-def harmless_form(name: str, value: str, snapshot: Mapping[str, str]) -> str:
-    """A value as a trial gets it. A home or temporary folder that is missing here must not be created here."""
-    for folder in (snapshot.get(own, "") for own in ("HOME", "TMPDIR")):
-        absent = folder.startswith("/") and not os.path.exists(folder)
-        if absent and name != "PATH" and (value + "/").startswith(folder.rstrip("/") + "/"):
-            return f"{TEMPORARY}/absent{value}"
-    return value
+class Relocation:
+    """Where a snapshot's own folders go in a trial, if this machine lacks them.
+
+    A CI job's checkout becomes the project. A home or temporary folder goes below the trial's temporary
+    folder, where it is as absent as before, but where creating it does no harm.
+    """
+
+    def __init__(self, snapshot: Mapping[str, str]) -> None:
+        def missing(name: str) -> str:
+            folder = snapshot.get(name, "").rstrip("/")
+            return folder if folder.startswith("/") and not os.path.exists(folder) else ""
+
+        self._moves = [(folder, PROJECT) for folder in map(missing, _CHECKOUTS) if folder]
+        self._moves += [
+            (folder, f"{TEMPORARY}/absent{folder}") for folder in map(missing, sorted(OWN_FOLDERS)) if folder
+        ]
+
+    def of(self, value: str) -> str:
+        return ":".join(map(self._of_entry, value.split(":"))) if self._moves and "/" in value else value
+
+    def _of_entry(self, entry: str) -> str:
+        moved = (new + entry[len(old) :] for old, new in self._moves if f"{entry}/".startswith(f"{old}/"))
+        return next(moved, entry)

@@ -1,0 +1,70 @@
+"""Follow a job's steps in bounded memory, keeping its dump and what its failed steps printed."""
+
+import re
+from collections.abc import Mapping
+
+from whybreak.sources.env.log.extent import ANCHOR, take_dump
+from whybreak.sources.env.reading import Reading
+from whybreak.trial.output import Output
+
+REACH = 2**20
+"""A dump may stretch this many characters to either side of its PATH."""
+MOST_FAILED_STEPS = 5
+MOST_STEPS = 200
+_ONLY_DUMPS = re.compile(r"(?:printenv|env|set|cmd /c set)(?: *\| *sort)?")
+
+
+class Step:
+    def __init__(self, script: str = "", variables: Mapping[str, str] | None = None) -> None:
+        self.script, self.variables = script, variables or {}
+        self.status: int | None = None
+        self.dump: Reading | None = None
+        self.output = Output()
+        self._recent = ""
+
+    def feed(self, text: str) -> None:
+        """Takes lines that each start with their line end."""
+        self._recent += text
+        size = len(self._recent)
+        if size > 4 * REACH or (size > 2 * REACH and not ANCHOR.search(self._recent, size - REACH)):
+            self.settle(keep=REACH)
+
+    def settle(self, keep: int = 0) -> None:
+        """No dump goes on past this point, unless it begins in the last `keep` characters."""
+        text = self._recent
+        if ANCHOR.search(text):
+            found, text = take_dump(text, alone=bool(_ONLY_DUMPS.fullmatch(self.script)))
+            self.dump = found or self.dump
+        cut = max(len(text) - keep, 0)
+        self.output.feed(text[:cut].encode("utf-8", "surrogateescape"))
+        self._recent = text[cut:]
+
+
+class Job:
+    def __init__(self) -> None:
+        self.step = Step()
+        self.dumped: Step | None = None
+        """The last step with a dump before the failure, or else the first after it."""
+        self.failed: list[Step] = []
+        self.last: Step | None = None
+        """The last of the job's own steps."""
+        self.succeeded = False
+        self.steps: dict[str, Mapping[str, str]] = {}
+        self._own = True
+
+    def begin(self, script: str = "", variables: Mapping[str, str] | None = None, *, own: bool = True) -> None:
+        """End the step so far. What the runner itself does, such as cleaning up, is not the job's `own`."""
+        self.step.settle()
+        late = self.failed and self.failed[0] is not self.step
+        if self.step.dump and not (late and self.dumped):
+            self.dumped = self.step
+        if self._own:
+            self.last = self.step
+        self.step, self._own = Step(script, variables), own
+        if variables is not None and len(self.steps) < MOST_STEPS:
+            self.steps[script] = variables
+
+    def fail(self, step: Step, status: int) -> None:
+        if step.status is None and len(self.failed) < MOST_FAILED_STEPS:
+            step.status = status
+            self.failed.append(step)
