@@ -24,6 +24,8 @@ def test_any_text_comes_back_from_its_spelling(text):
         (f"{HOME}/.nvm/versions/node/v20.1.0/bin/node a.js", "node a.js"),
         ("/opt/homebrew/bin/python3.12 a.py", "python a.py"),
         ("C:\\Python312\\python.exe a.py", "python a.py"),
+        ("/tmp/anywhere/python a.py", "python a.py"),
+        ("sub/../../anywhere/tool", "tool"),
         ("uv run pytest", "pytest"),
         ("uv run a.py", "python a.py"),
         ("./bin/test", "./bin/test"),

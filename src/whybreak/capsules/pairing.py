@@ -105,10 +105,7 @@ def _reasons(good: Capsule, bad: Capsule, project: Path, *, both_ran: bool) -> d
     askable = {name for name in names - equal - secret - OF_THE_MACHINE if not knowledge.is_label(name)}
     if len(askable) > MOST_ASKED_FOR:
         differing = hashed | (old.keys() ^ new.keys()) if both_ran else set()
-        named = {
-            *source.WORD.findall(" ".join(bad.run.output)),
-            *source.words_in(source.project_files(project, project)),
-        }
+        named = source.words_of((), project, project) | set(source.WORD.findall(" ".join(bad.run.output)))
         ranked = [*sorted(askable & named), *sorted(askable & differing - named)]
         askable = set(ranked[:MOST_ASKED_FOR])
     asked = sorted(askable)

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from whybreak.capsules.machine import PACKAGE_MANAGERS
 from whybreak.capsules.spelling import unspell
+from whybreak.errors import InputError
 from whybreak.installed import PROJECT_RUNNERS
 from whybreak.model.capsule import Capsule, Hashed
 from whybreak.model.fact import Facts
@@ -22,10 +23,11 @@ from whybreak.model.signature import FailedTest
 
 UNKNOWN_SOURCE = "unknown"
 _ELSEWHERE = re.compile(
-    r"(?:/|\0home\0/|\.\./)(?:.*/)?(?:bin|shims|Scripts)/[^/]+"
-    r"|(?:.*/)?(?:\.?(?:v|virtual)?env(?:[\d._-][^/]*)?|\.[tn]ox/[^/]+)/(?:bin|Scripts)/[^/]+"
+    r"(?:/|\w:/|\0home\0/|(?:.*/)?\.\./).*"
+    r"|(?:.*/)?(?:\.?(?:v|virtual)?env(?:[\d._-][^/]*)?|\.[tn]ox/[^/]+)/(?:bin|Scripts)/[^/]+",
+    re.DOTALL,
 )
-"""A program of the system, or of a virtual environment."""
+"""A program outside the project, or in a virtual environment. Its path means nothing here."""
 
 
 def parts_of(capsule: Capsule, label: str, reasons: Mapping[str, str], *, with_hashes: bool) -> Iterator[Part]:
@@ -93,8 +95,10 @@ def recording_of(capsule: Capsule, project: Path, commit: str | None) -> Recordi
 def portable_command(command: Sequence[str]) -> tuple[str, ...]:
     """The command, made to find its program among the runtimes and packages that a trial is given."""
     program, *arguments = command
-    if _ELSEWHERE.fullmatch(path := program.replace("\\", "/")) or re.match(r"\w:/", path):
+    if _ELSEWHERE.fullmatch(path := program.replace("\\", "/")):
         program = posixpath.basename(path).removesuffix(".exe")
     if program in PROJECT_RUNNERS and arguments[:1] == ["run"] and arguments[1:] and not arguments[1].startswith("-"):
         program, *arguments = ["python"] * arguments[1].endswith(".py") + arguments[1:]
+    if not program or program.startswith("-"):
+        raise InputError("The capsule's command does not start with a program. Ask for a fresh capture.")
     return "python" if re.fullmatch(r"python3\.\d+", program) else program, *arguments

@@ -114,6 +114,6 @@ class SandboxRunner(LocalRunner):
         environment = environment_of(base, job.plan, provision, places)
         if "PATH" in job.plan.variables:
             environment["PATH"] = os.pathsep.join(filter(None, [environment.get("PATH"), PATH]))
-        argv = [places.fill(argument) for argument in job.command]
+        argv = [places.fill(argument) for argument in provision.command(job.command)]
         mounts = [*view.mounts, *read_only([SCRIPTS]), *self._bubble.without_credentials(provision.folders)]
         return self._bubble.command(argv, mounts, environment, project / self._venue.folder)

@@ -70,7 +70,7 @@ def test_a_capsule_is_the_same_however_it_was_saved(project, data):
 
 @given(st.integers(1, len(TEXT.rstrip()) - 1))
 def test_a_truncated_capsule_is_said_to_be_cut_short(length):
-    with pytest.raises(whybreak.InputError, match="c.json is cut short at line"):
+    with pytest.raises(whybreak.InputError, match=r"c\.json is cut short at line"):
         decode(TEXT[:length].encode(), "c.json")
 
 
