@@ -6,7 +6,7 @@ It raises BuildError if this plan cannot be built, and SetupError if none could.
 """
 
 import importlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +27,11 @@ class Provision:
     """Folders of the project (POSIX paths) that are replaced by ours. The run cannot change ours."""
     folders: tuple[Path, ...] = ()
     """Folders of ours that the run must see at these same paths. Where it can be done, its writes are dropped."""
+    program: Path | None = None
+    """Runs in place of the command's first word, where that names a program of another environment."""
+
+    def command(self, words: Sequence[str]) -> list[str]:
+        return [str(self.program), *words[1:]] if self.program and words else list(words)
 
 
 @contextmanager
@@ -44,4 +49,5 @@ def provide(plan: Plan, site: Site, notify: Callable[[Event], None]) -> Iterator
             variables={name: value for one in built for name, value in one.variables.items()},
             grafts={name: folder for one in built for name, folder in one.grafts.items()},
             folders=tuple(dict.fromkeys(folder for one in built for folder in one.folders)),
+            program=next((one.program for one in built if one.program), None),
         )

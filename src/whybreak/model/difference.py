@@ -19,6 +19,8 @@ class Difference:
 
     Differences that require each other move as one, and the first of them in the factor's list is named.
     """
+    required_by: tuple[str, ...] = ()
+    """Keys of other factors' differences that cannot be applied without it."""
     terms: tuple[str, ...] = ()
     """Further words by which output or source may point to it, such as a package's import names."""
     prior: float = 1.0

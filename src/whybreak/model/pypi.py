@@ -87,11 +87,14 @@ class PythonEnvironment(Need):
     """Those of the project that count, for the markers."""
     registries: Registries
     """Those that the sources name, beside the user's configuration."""
+    project: Path = field(repr=False)
     source: Path = field(repr=False)
-    """The project's files. Where they lie makes no difference to a trial."""
+    """The project's files as trials see them. Where these two lie makes no difference to a trial."""
     folder: str
     """The working folder, as a POSIX path within the project."""
     program: str | None
     """The command's first word."""
+    trusted: bool
+    """If not, nothing that the command names may run outside the site."""
     replaces: tuple[str, ...] = ()
     """Virtual environments within the project that trials see this one in place of."""

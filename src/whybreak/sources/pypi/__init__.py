@@ -1,0 +1,107 @@
+"""Python packages: requirements files, lock files, `pyproject.toml` and virtual environments.
+
+A format is a module here with `read(document)`, which is imported only when it is needed.
+"""
+
+import importlib
+import re
+from dataclasses import replace
+from datetime import datetime
+
+from whybreak.errors import InputError
+from whybreak.model.pypi import PythonRequirements
+from whybreak.model.setup import Part, Setup
+from whybreak.sources.dated import Manifest, is_date
+from whybreak.sources.document import Document, Reader
+
+_LOCKS = {
+    "uv": (r"uv\.lock", rb"(?ms)\A\W*^version = \d+\s*^(revision|requires-python) ="),
+    "poetry": (r"poetry\.lock", rb"(?ms)^\[\[package\]\].*^python-versions ="),
+    "pipfile": (r"pipfile\.lock", rb'"pipfile-spec"\s*:'),
+    "pylock": (r"pylock(\.[^.]+)?\.toml", rb"(?ms)\A(?=.*^created-by =).*^lock-version ="),
+}
+"""By module: the file's usual name, and how to know it under another."""
+_REQUIREMENTS_NAME = re.compile(r"(.*(requirements|constraints|freeze)(.*|[/\\][^/\\]*)\.(txt|in|lock))")
+_PINNED = re.compile(rb"(?m)^[A-Za-z0-9][\w.-]*(\[[\w, .-]*\])?(==\d| @ \w)|^Package +Version\b.*\s+^-+ -+")
+_ASSIGNMENT = re.compile(rb"(?m)^(export )?[\w.]+ *[=:](?!=)")
+
+
+def _lock_of(document: Document) -> str | None:
+    return next((kind for kind, (name, _) in _LOCKS.items() if re.fullmatch(name, document.name.lower())), None)
+
+
+def _lock_inside(document: Document) -> str | None:
+    head = document.head.removeprefix(b"\xef\xbb\xbf")
+    head = re.sub(rb"(?m)^#.*", b"", head[:8000])
+    return next((kind for kind, (_, sign) in _LOCKS.items() if re.search(sign, head)), None)
+
+
+def _is_named_requirements(document: Document) -> bool:
+    folder = document.path.parent.name if document.path else ""
+    name = document.name.lower()
+    return bool(_REQUIREMENTS_NAME.fullmatch(name)) or (folder == "requirements" and name.endswith((".txt", ".in")))
+
+
+def _is_freeze(document: Document) -> bool:
+    head = document.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\r", b"\n")  # UTF-16 too
+    pins = len(_PINNED.findall(head))
+    return pins > len(_ASSIGNMENT.findall(head)) and not re.search(rb"(?m)^\d{4}-\d\d-\d\dT|^\s*[\[{]\s*$", head)
+
+
+def _is_environment(document: Document) -> bool:
+    marks = ("pyvenv.cfg", "conda-meta")
+    return document.is_folder and any((document.path / mark).exists() for mark in marks if document.path)
+
+
+def _format_of(document: Document) -> str | None:
+    if document.path is None or document.is_folder:
+        return "venv" if _is_environment(document) else None
+    if named := _lock_of(document) or ("requirements" if _is_named_requirements(document) else None):
+        return named
+    return _lock_inside(document) or ("requirements" if _is_freeze(document) else None)
+
+
+def _is_manifest(document: Document) -> bool:
+    """Beside another `pyproject.toml`, it is a config file."""
+    other = document.partner
+    return document.name == "pyproject.toml" and other is not None and (is_date(other) or bool(_format_of(other)))
+
+
+def _part(document: Document, format: str) -> Part:
+    try:
+        part: Part = importlib.import_module(f"{__name__}.{format}").read(document)
+    except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
+        problem = f"it lacks {error}" if isinstance(error, KeyError) else "its parts are not laid out as expected"
+        raise InputError(f"{document.label} is not a valid {format} file: {problem}.") from None
+    return part
+
+
+def _read(document: Document, format: str | None) -> Setup:
+    format = format or ("pyproject" if _is_manifest(document) else _format_of(document))
+    assert format
+    return Setup(document.label, (_part(document, format),))
+
+
+def _manifest_beside(other: Document) -> Document | None:
+    format = _format_of(other)
+    if format == "requirements":
+        return other.sibling(f"{other.name.rpartition('.')[0]}.in") or other
+    if other.name == "pyproject.toml":
+        return other
+    return (other.sibling("pyproject.toml") or other.sibling("requirements.txt")) if format else None
+
+
+def _read_as_of(document: Document, until: datetime) -> Part | None:
+    part = _part(document, "pyproject" if document.name == "pyproject.toml" else "requirements")
+    assert isinstance(part, PythonRequirements)
+    states_some = part.loose or any(pin.package.local is None for pin in part.pins)
+    return replace(part, label=f"{document.label} as of {until.date()}", until=until) if states_some else None
+
+
+READERS = (
+    Reader(("venv",), 0, _is_environment, _read),
+    Reader((*_LOCKS, "requirements", "pyproject"), 10, lambda d: bool(_lock_of(d)) or _is_manifest(d), _read),
+    Reader((), 10, _is_named_requirements, _read),
+    Reader((), 20, lambda document: _format_of(document) is not None, _read),
+)
+MANIFESTS = (Manifest(_manifest_beside, ("pyproject.toml", "requirements.in", "requirements.txt"), _read_as_of),)
