@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A throwaway Docker engine (Debian's docker.io) with the image local/busybox:1.
+# A throwaway Docker engine (Debian's docker.io) with the images local/busybox:1 and localhost/app:1.
 #   exports=$(docker.sh start DIR) && eval "$exports"
 #   docker.sh stop DIR
 set -euo pipefail
@@ -35,6 +35,7 @@ boot() {
   daemon dockerd dockerd --config-file "$STATE/daemon.json"
   wait_until 60 dockerd docker version
   busybox_image local/busybox:1 sh | docker load
+  APP=1 busybox_image localhost/app:1 sh | docker load
 }
 
 exports() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A throwaway one-node Kubernetes with the image localhost/busybox:1.
+# A throwaway one-node Kubernetes with the images localhost/busybox:1 and localhost/app:1.
 #   exports=$(k8s.sh start DIR) && eval "$exports"    # puts DIR/bin/kubectl on PATH
 #   k8s.sh stop DIR
 set -euo pipefail
@@ -121,6 +121,7 @@ boot() {
   wait_until 30 containerd test -S /run/containerd/containerd.sock
   busybox_image localhost/pause:1 sleep infinity | ctr -n k8s.io images import -
   busybox_image localhost/busybox:1 sh | ctr -n k8s.io images import -
+  APP=1 busybox_image localhost/app:1 sh | ctr -n k8s.io images import -
 
   wait_until 90 "the API server" kubectl get --raw /readyz
   daemon controller-manager kube-controller-manager --kubeconfig "$KUBECONFIG" \

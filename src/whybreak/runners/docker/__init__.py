@@ -33,7 +33,8 @@ class DockerRunner:
         self._lock = threading.Lock()
         self._copies: Copies | None = None
         self._own_files = self._image.chosen_folder
-        shared = self._own_files and self._image.has_volumes and venue.options.junit
+        junit = venue.options.junit and (venue.project / venue.folder / venue.options.junit).resolve()
+        shared = junit and self._image.has_volumes and (self._own_files or not junit.is_relative_to(venue.project))
         self.one_at_a_time = "the --junit file may lie in a volume that they share" if shared else None
         if self._image.entrypoint:
             passed = f"The command is passed to the image's entrypoint, {' '.join(self._image.entrypoint)}."

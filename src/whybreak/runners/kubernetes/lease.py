@@ -62,7 +62,7 @@ class Lease:
     def metadata(self) -> Resource:
         """For something new that the lease owns. A lease that ran out, while this machine slept, is taken anew."""
         with self._lock:
-            if time.time() - self._renewed > SECONDS - 5:
+            if time.time() - self._renewed > SECONDS * 0.9:
                 self._take()
             owner = {"apiVersion": "batch/v1", "kind": "Job", "name": self._name, "uid": self._uid}
         return {"name": f"{owner['name']}-{secrets.token_hex(4)}", "labels": self._labels, "ownerReferences": [owner]}
