@@ -20,6 +20,8 @@ def compare(setups: Setups, context: Context) -> "Comparison":
     for good, bad in setups.pairs:
         for kind, pair in _paired(good, bad):
             by_kind.setdefault(kind, []).append(pair)
+    if context.options.config_output and "config" not in by_kind:
+        raise InputError("--config-output needs a pair of config files. For dotenv files, add --format dotenv-file.")
     factors = [importlib.import_module(f"whybreak.factors.{k}").compare(p, context) for k, p in by_kind.items()]
     notes = [note for setup in (*setups.good, *setups.bad) for note in setup.notes]
     return Comparison(factors, context.options, notes)
@@ -70,8 +72,12 @@ class Comparison:
     def requires(self) -> dict[int, list[int]]:
         """By position in `differences`."""
         position = {difference.key: index for index, difference in enumerate(self.differences)}
-        needy = (difference for difference in self.differences if difference.requires)
-        return {position[d.key]: [position[key] for key in d.requires if key in position] for d in needy}
+        needs: dict[int, list[int]] = {}
+        for d in self.differences:
+            for needy, needed in (*((d.key, key) for key in d.requires), *((key, d.key) for key in d.required_by)):
+                if needy in position and needed in position:
+                    needs.setdefault(position[needy], []).append(position[needed])
+        return needs
 
     def _shares(self, chosen: Sequence[Difference]) -> Iterator[tuple[Factor, list[Difference]]]:
         return ((factor, [d for d in chosen if self._owners[d.key] is factor]) for factor in self._factors)

@@ -96,6 +96,7 @@ class ConfigFile(Part):
     root: Node | None = None
     """None for a file that is compared by lines."""
     why_lines: str = ""
+    """As in `is a template`."""
     references: Sequence[tuple[int, str]] = ()
     """Where each `&anchor` and `*alias` stands, in order."""
 

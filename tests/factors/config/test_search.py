@@ -90,6 +90,11 @@ def test_config_output_may_not_be_an_input(pair):
         whybreak.bisect("old.yaml", "config.yaml", [sys.executable, "-V"], config_output="./config.yaml")
 
 
+def test_config_output_without_config_files_is_refused(project):
+    with pytest.raises(InputError, match="dotenv-file"):
+        whybreak.bisect({"A": "1"}, {"A": "2"}, [sys.executable, "-V"], config_output="out.env")
+
+
 def test_in_place_needs_a_new_path_for_the_candidate(pair):
     command = failing_on(pair, "size: 50", "new.yaml")
     with pytest.raises(InputError, match="--config-output"):

@@ -62,6 +62,7 @@ def test_differences_that_look_equal_are_found_and_can_be_seen(format, good, bad
         ("json", '{"a": "é"}', '{\n  "a": "\\u00e9", // one\n}'),
         ("toml", "a.b = 'x'", '[a]\nb = "x"'),
         ("ini", "[a]\nb = x", "[a]\n; one\nb:x"),
+        ("text", "a;\nb;\n", "a;\n\nb;\n \n"),
     ],
 )
 def test_another_spelling_of_the_same_settings_is_held_back_as_layout(format, good, bad):

@@ -241,5 +241,5 @@ READERS = {
     "ini": read_ini,
     "properties": javaproperties.loads,
     "dotenv-file": lambda text: dotenv.dotenv_values(stream=io.StringIO(text), interpolate=False),
-    "text": str.splitlines,
+    "text": str.split,
 }

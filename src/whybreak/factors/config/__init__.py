@@ -41,7 +41,8 @@ def _both_sides(pair: Pair[ConfigFile], context: Context) -> Files:
             ours = read_config(Document(os.path.relpath(path), context.project, path), given.format)
             return pair.good or ours, pair.bad or ours
     raise InputError(
-        f"{given.label} is a config file, and there is no other version of it here to compare it with. "
+        f"{given.label} was read as a config file, not as a dump of `printenv`, and there is no other version "
+        "of it here to compare it with. "
         f"Give both --good and --bad, as in --good main:{given.path.name} --bad {given.path.name}."
     )
 

@@ -41,7 +41,10 @@ class Candidates:
                 "A candidate is a mix of their texts, so they need one format: convert one, or give --format."
             )
         self.good, self.bad, self.file = good, bad, file
-        self.settings, why_lines = Settings(good, bad), bad.why_lines or good.why_lines
+        self.settings, why_lines = (
+            Settings(good, bad),
+            f"it {bad.why_lines}" if bad.why_lines else f"{good.label} {good.why_lines}",
+        )
         if checked and not self.settings.lead_to_the_bad_file():
             self.good = replace(good, root=None)
             self.settings, why_lines = Settings(self.good, bad), "its settings cannot be changed one by one"
@@ -50,7 +53,7 @@ class Candidates:
             Difference(self._key(name), Change("config", name, *sides, file=file), prior=4, payload=Choice(self, None))
             for name, sides in self._differences_of_form()
         ]
-        self.notes = [f"{file} was compared by lines: {why_lines}."] if why_lines else []
+        self.notes = [f"{file} was compared by lines: {why_lines}."] if self.settings.by_lines else []
 
     def _key(self, name: str) -> str:
         return f"config:{self.file}:{name}"
@@ -92,7 +95,7 @@ class Candidates:
         if len(keys) == len(self.settings.all):
             return self.bad.text
         if self.settings.by_lines:  # the reverse hunks have other names
-            return self.settings.text_with(setting for setting in self.settings.all if setting.key in keys)
+            return self.settings.text_with([*self.settings.blank, *(s for s in self.settings.all if s.key in keys)])
         return self._reverse.text_with(setting for setting in self._reverse.all if setting.key not in keys)
 
     def text(self, chosen: Sequence[Difference]) -> str:
@@ -110,7 +113,7 @@ class Candidates:
     def data(self, chosen: Sequence[Difference]) -> bytes:
         """Raises BuildError for a mix that is seen not to be valid."""
         text, keys = self.text(chosen), {difference.key for difference in chosen}
-        if chosen and len(text) <= CHECKED_SIZE and not self.settings.by_lines:
+        if chosen and not self.settings.by_lines and (len(text) <= CHECKED_SIZE or self._may_lack_anchor(chosen, keys)):
             try:
                 parse(text, self.good.format)
             except Refused as error:
@@ -122,6 +125,12 @@ class Candidates:
         elif not encoding.ended and self._needs_last_line_end(text):
             encoding = replace(encoding, ended=True)
         return replace(encoding, bom=self.good.encoding.bom != (self._key(BOM) in keys)).encode(text)
+
+    def _may_lack_anchor(self, chosen: Sequence[Difference], keys: set[str]) -> bool:
+        """Requirements keep an alias with its anchor, unless one is ignored or only a part of a setting is chosen."""
+        return bool(self.good.references or self.bad.references) and any(
+            not keys.issuperset(d.requires) or (isinstance(d.payload, Choice) and d.payload.narrowed) for d in chosen
+        )
 
     def _is_all_but_line_ends(self, text: str) -> bool:
         return text.replace("\r\n", "\n") == self.bad.text.replace("\r\n", "\n")

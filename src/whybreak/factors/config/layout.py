@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from whybreak.factors.config.template import Commas, Documents, Edit, Lines, Members, Slot, Template
+from whybreak.factors.config.template import Commas, Documents, Edit, Lines, Members, Slot, Template, Text
 from whybreak.model.config import ConfigFile, Node
 
 _COMMENT = r"(?://.*+|#.*+|/\*(?s:.*?)\*/)"
@@ -26,6 +26,17 @@ def margin(file: ConfigFile, member: Node, has_commas: bool) -> str:
     before = file.text[file.line_start(member.head) : member.head]
     blank = before[: len(before) - len(before.lstrip())]
     return blank if has_commas or blank == before else " " * len(before)
+
+
+def with_values_replaced(file: ConfigFile, parent: Node, rows: Sequence[Row]) -> Text:
+    """Where no member comes, goes or moves, there is no need of slots, and the holes lie in one flat list."""
+    parts: list[Template] = []
+    position = parent.head
+    for member, _, body, _ in rows:
+        if member and body is not None:
+            parts += [file.text[position : member.head], *(body.parts if isinstance(body, Text) else [body])]
+            position = member.tail
+    return Text([*parts, file.text[position : parent.tail]])
 
 
 def lay_out(file: ConfigFile, parent: Node, rows: Sequence[Row], order: Order = None) -> Members:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from whybreak.factors.config import anchors, by_lines, tables
 from whybreak.factors.config.spelling import meaning, member_line, one_line
@@ -28,6 +29,11 @@ class Setting:
         return self.edits[0].spot is None and self.edits[0].old is not None
 
     @property
+    def is_blank(self) -> bool:
+        first = self.edits[0]
+        return not (first.old or first.new or f"{first.good}{first.bad}".strip())
+
+    @cached_property
     def whole(self) -> Chosen:
         return {edit: edit.bad for edit in self.edits}
 
@@ -42,7 +48,10 @@ class Settings:
         if any(tables.is_spelled_two_ways(name, edits) for name, edits in groups):
             self.bad = tables.respelled(good, bad)
             groups = self._splice()
-        self.all = [Setting(name, edits) for name, edits in groups]
+        found = [Setting(name, edits) for name, edits in groups]
+        self.all = [setting for setting in found if not setting.is_blank]
+        self.blank = [setting for setting in found if setting.is_blank]
+        """Hunks of blank lines, which count as layout."""
         seen, owners = Counter[str](), {edit: setting for setting in self.all for edit in setting.edits}
         for setting in self.all:
             seen[key := setting.name + " order" * setting.is_order] += 1

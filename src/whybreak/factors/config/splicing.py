@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from whybreak.factors.config import by_lines
-from whybreak.factors.config.layout import Row, lay_out, margin
+from whybreak.factors.config.layout import Row, lay_out, margin, with_values_replaced
 from whybreak.factors.config.matching import Match, bad_order, is_section, matched
 from whybreak.factors.config.spelling import key_meaning, meaning, member_line, one_line
-from whybreak.factors.config.template import Edit, Lines, Spot, Template, Text
+from whybreak.factors.config.template import Edit, Lines, Moved, Spot, Template
 from whybreak.hunks import hunks_between
 from whybreak.model.config import ConfigFile, Node, keys_of
 
@@ -46,21 +46,17 @@ class Splicer:
         ):
             return None
         same_key = key_meaning(good, old) == key_meaning(bad, new)
-        if same_key and old.shape == new.shape != "scalar" and old.properties == new.properties:  # noqa: SIM102
-            if old.shape != "list" or self._deep:
-                return self._members(old, new, name)
-        if same_key and meaning(good, old) == meaning(bad, new):
+        same_kind = same_key and (old.shape, old.properties) == (new.shape, new.properties)
+        if same_kind and old.shape != "scalar" and (old.shape != "list" or self._deep):
+            return self._members(old, new, name)
+        if same_kind and meaning(good, old) == meaning(bad, new):
             return None
-        if same_key and old.inline and new.inline:
-            value = self._moved(bad.text[new.start : new.end], new, spot)
-            if spot.good_has_commas != spot.bad_has_commas:
-                value = one_line(bad, new, between_commas=spot.good_has_commas)
-            replacement = good.text[old.head : old.start] + value + good.text[old.end : old.tail]
-        else:
-            replacement = self._member(new, spot)
-        if self._deep and old.quoted and new.quoted and not (old.inline or new.inline):  # noqa: SIM102
-            if written.partition("\n")[0] == replacement.partition("\n")[0]:
-                return by_lines.splice(written, replacement, self.edits, singly=True, name=name)
+        replacement = (
+            self._with_value(old, new, spot) if same_key and old.inline and new.inline else self._member(new, spot)
+        )
+        is_block_of_text = same_kind and old.quoted and not old.inline
+        if self._deep and is_block_of_text and written.partition("\n")[0] == replacement.partition("\n")[0]:
+            return by_lines.splice(written, replacement, self.edits, singly=True, name=name)
         if self._deep and old.shape == "scalar" and self._can_hollow(new, spot):
             return self._hollow_addition(Edit(name, written, None, old, new, spot))
         return self._add(Edit(name, written, replacement, old, new, spot))
@@ -68,29 +64,36 @@ class Splicer:
     def _members(self, old: Node, new: Node, name: str) -> Template:
         good, count = self._good, len(self.edits)
         matches = matched(good, self._bad, old, new)
-        order = (places := bad_order(matches, new)) and (self._add(_reordering(name, old, new, matches)), places)
-        numbers = {member: index for side in (old, new) for index, member in enumerate(side.children) if not member.key}
-        is_only_document = old.shape == "documents" and len(numbers) == 2
-        usual, rows = Spot(bool(old.inner), bool(new.inner), old.children[0] if old.children else None), []
-        for one, other in matches:
-            member = other or one
-            assert member
-            inner = name + ((one or member).key or ("" if is_only_document else f"/{numbers[one or member]}"))
-            if one and other:
-                body = self._changed(one, other, inner, Spot(usual[0], usual[1], one))
-            else:
-                body = self._one_sided((one, other), inner, usual._replace(neighbour=None) if member.section else usual)
-            rows.append(Row(one, one, body, member.section))
+        places = bad_order(matches, new)
+        order = (self._add(_reordering(name, old, new, matches)), places) if places else None
+        rows = list(self._rows(old, new, name, matches))
         if len(self.edits) == count:
             return None
-        repeated = {key for side in (old, new) for key, n in Counter(m.key for m in side.children).items() if n > 1}
-        for row, (one, other) in zip(rows, matches, strict=True) if repeated - {""} else ():
-            if isinstance(row.body, Edit):
-                row.body.repeated = any(member and member.key in repeated for member in (one, other))
-        members = lay_out(good, old, self._with_unchanged(rows, joined=not order), order or None)
+        if not order and old.shape != "documents" and all(one and other for one, other in matches):
+            return with_values_replaced(good, old, rows)
+        members = lay_out(good, old, self._with_unchanged(rows, joined=not order), order)
         if isinstance(members, Lines) and not (new.children or new.inner):
             members.empty = ""
         return members
+
+    def _rows(self, old: Node, new: Node, name: str, matches: Sequence[Match]) -> Iterator[Row]:
+        """A row with no body is of a member that does not change."""
+        numbers = {member: f"/{n}" for side in (old, new) for n, member in enumerate(side.children) if not member.key}
+        if old.shape == "documents" and len(numbers) == 2:
+            numbers = dict.fromkeys(numbers, "")
+        counts = [Counter(member.key for member in side.children if member.key) for side in (old, new)]
+        commas, first = (bool(old.inner), bool(new.inner)), old.children[0] if old.children else None
+        for one, other in matches:
+            member = one or other
+            assert member
+            inner = name + (member.key or numbers[member])
+            if one and other:
+                body = self._changed(one, other, inner, Spot(*commas, one))
+            else:
+                body = self._one_sided((one, other), inner, Spot(*commas, None if member.section else first))
+            if isinstance(body, Edit):
+                body.repeated = any(side[member.key] > 1 for side in counts)
+            yield Row(one, one, body, member.section)
 
     def _with_unchanged(self, rows: Sequence[Row], joined: bool) -> list[Row]:
         """Give the members that do not change their text. A run of them is one row, unless members may move."""
@@ -132,7 +135,7 @@ class Splicer:
         assert new and spot
         edit.shown = None, "{}" if new.shape == "map" else "[]"
         self._add(edit)
-        edit.bad = Text([self._hollow(self._bad, new, edit.name, edit)], lambda t: self._moved(t, new, spot))
+        edit.bad = Moved(self._hollow(self._bad, new, edit.name, edit), lambda t: self._moved(t, new, spot))
         return edit
 
     def _hollow(self, file: ConfigFile, parent: Node, name: str, within: Edit | None) -> Template:
@@ -149,6 +152,14 @@ class Splicer:
         self.edits.append(edit)
         return edit
 
+    def _with_value(self, old: Node, new: Node, spot: Spot) -> str:
+        """A member of the good file, with its key and its comment, around the bad file's value."""
+        if spot.good_has_commas == spot.bad_has_commas:
+            value = self._moved(self._bad.text[new.start : new.end], new, spot)
+        else:
+            value = one_line(self._bad, new, between_commas=spot.good_has_commas)
+        return self._good.text[old.head : old.start] + value + self._good.text[old.end : old.tail]
+
     def _member(self, new: Node, spot: Spot) -> str:
         """A member of the bad file, written so that it can stand in the good one."""
         if spot.good_has_commas == spot.bad_has_commas:
@@ -163,7 +174,10 @@ class Splicer:
         text = text.replace("\r\n", "\n")
         if spot.neighbour is None or self._good.format not in _INDENTED_FORMATS or "\n" not in text[:-1]:
             return text
-        here, there = margin(self._bad, new, spot.bad_has_commas), margin(self._good, spot.neighbour, spot[0])
+        here, there = (
+            margin(self._bad, new, spot.bad_has_commas),
+            margin(self._good, spot.neighbour, spot.good_has_commas),
+        )
         return text if here == there else re.sub(rf"\n[ \t]{{0,{len(here)}}}+(?=[^\n])", "\n" + there, text)
 
 

@@ -3,7 +3,6 @@
 Filling it with no edit chosen gives the good text back. The cost is that of the edits, not of the file.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -16,9 +15,9 @@ Chosen: TypeAlias = "Mapping[Edit, Template]"
 """For each edit that is applied, what stands in its place: its bad side, or only a part of that."""
 
 
-class Hole(ABC):
-    @abstractmethod
-    def fill(self, chosen: Chosen) -> str | None: ...
+class Hole:
+    def fill(self, chosen: Chosen) -> str | None:
+        raise NotImplementedError
 
 
 def fill(template: Template, chosen: Chosen) -> str | None:
@@ -44,7 +43,8 @@ class Edit(Hole):
     """Whether either side has its key more than once."""
 
     def fill(self, chosen: Chosen) -> str | None:
-        return fill(chosen.get(self, self.good), chosen)
+        side = chosen.get(self, self.good)
+        return side if side is None or isinstance(side, str) else side.fill(chosen)
 
 
 class Spot(NamedTuple):
@@ -59,10 +59,20 @@ class Spot(NamedTuple):
 @dataclass
 class Text(Hole):
     parts: Sequence[Template]
-    finish: Callable[[str], str] = str
 
     def fill(self, chosen: Chosen) -> str:
-        return self.finish("".join([fill(part, chosen) or "" for part in self.parts]))
+        return "".join([part if isinstance(part, str) else fill(part, chosen) or "" for part in self.parts])
+
+
+@dataclass
+class Moved(Hole):
+    """A part of the bad file that is fitted to the good one once it is filled."""
+
+    inner: Template
+    fit: Callable[[str], str]
+
+    def fill(self, chosen: Chosen) -> str:
+        return self.fit(fill(self.inner, chosen) or "")
 
 
 class Slot(NamedTuple):

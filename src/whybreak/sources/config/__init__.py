@@ -53,7 +53,8 @@ def parse(text: str, format: str, references: list[tuple[int, str]] | None = Non
 
 
 def read_config(document: Document, format: str | None) -> ConfigFile:
-    document.refuse_over(MOST_BYTES, document.size)
+    for side in filter(None, (document, document.partner)):  # both, before the time is spent on either
+        side.refuse_over(MOST_BYTES, side.size)
     if b"\0" in document.data:
         wide = document.data.startswith((b"\xff\xfe", b"\xfe\xff"))
         raise InputError(f"{document.label} " + ("is UTF-16. Save it as UTF-8." if wide else "is not a text file."))
@@ -69,14 +70,18 @@ def read_config(document: Document, format: str | None) -> ConfigFile:
         try:
             return file(attempt, root=parse(text, attempt, references), references=references)
         except Malformed as error:
-            problem = f"{error.located(text)}, so it is not valid {_TITLES.get(attempt, attempt)}"
+            title = _TITLES.get(attempt, attempt)
             if mark := _TEMPLATE_MARK.search(text):
-                return file(attempt, why_lines=f"{document.label} is a template, with {mark[0]} in it ({problem})")
+                return file(
+                    attempt, why_lines=f"is a template, with {mark[0]} in it, and not {title} at {error.place(text)}"
+                )
             if attempt == stated:
-                raise InputError(f"{document.label}, {problem}. --format text compares it by lines.") from None
+                raise InputError(
+                    f"{document.label}, {error.located(text)}. If it is not meant to be {title}, give --format text."
+                ) from None
         except Refused as error:
             raise InputError(f"{document.label}, {error.located(text)}.") from None
-    return file("text", why_lines="--format is text" if format else f"the format of {document.label} is not known")
+    return file("text", why_lines="was given as text" if format else "is in no format that is known")
 
 
 def _read(document: Document, format: str | None) -> Setup:

@@ -29,7 +29,9 @@ def parse(text: str, references: list[tuple[int, str]]) -> Node:
         if start and "nesting depth" in str(error.problem):  # libyaml looks ahead, and may reach its own limit first
             raise too_deep(start.index) from None
         within = f", {error.context} that starts on line {start.line + 1}" if error.context and start else ""
-        raise Malformed(error.problem_mark.index if error.problem_mark else 0, f"{error.problem}{within}") from None
+        position = error.problem_mark.index if error.problem_mark else 0
+        problem = "a tab cannot indent" if text.startswith("\t", position) else f"{error.problem}{within}"
+        raise Malformed(position, problem) from None
 
 
 class _Builder:
