@@ -10,7 +10,7 @@ import whybreak
 from tests.project import causes
 
 ELSEWHERE = "/home/nobody-of-ours"
-CI = f"HOME={ELSEWHERE}\nPATH=/opt/nowhere/bin:/usr/bin:/bin\nTMPDIR=/opt/nowhere/tmp\nPWD=/\nCI=true\n"
+CI = f"HOME={ELSEWHERE}\nPATH=/opt/no-such/bin:/usr/bin:/bin\nTMPDIR=/opt/no-such/tmp\nPWD=/\nCI=true\n"
 
 
 def change_of(report):
@@ -52,10 +52,12 @@ def test_this_machine_can_be_the_bad_side(project):
 
 
 def test_places_of_another_machine_keep_this_machines_value(project):
-    project.write("ci.txt", f"{CI}JAVA_HOME=/opt/nowhere/jdk\nBASE_PATH=/shop/v2\n")
+    project.write("ci.txt", f"{CI}JAVA_HOME=/opt/no-such/jdk\nBASE_PATH=/shop/v2\n")
     app = f"""
-        if env('HOME') != {os.environ["HOME"]!r} or env('JAVA_HOME') != '/usr' or 'nowhere' in env('PATH') + env('TMPDIR'):
-            sys.exit('given a place of the other machine')
+        if env('HOME') != {os.environ["HOME"]!r} or env('JAVA_HOME') != '/usr':
+            sys.exit('given a folder of the other machine')
+        if '/opt/no-such' in env('PATH') + env('TMPDIR'):
+            sys.exit('given a path of the other machine')
         assert not env('BASE_PATH')
     """
     report = project.bisect("--bad", "ci.txt", "--", *project.script(app), env={"JAVA_HOME": "/usr"})
@@ -80,7 +82,7 @@ def test_a_path_within_the_jobs_checkout_is_tried_within_the_project(project):
     assert (change["name"], change["narrowed"]) == ("PYTHONPATH", [f"{checkout}/old"])
 
 
-@pytest.mark.parametrize("theirs", ["/opt/nowhere/bin", "/usr/bin:/bin", "{other}:/opt/nowhere:/bin", ""])
+@pytest.mark.parametrize("theirs", ["/opt/no-such/bin", "/usr/bin:/bin", "{other}:/opt/no-such:/bin", ""])
 @pytest.mark.parametrize("command", [["tool"], ["sh", "-c", "true && tool"], ["./script"]])
 def test_a_path_that_merely_hides_the_command_is_never_the_answer(project, monkeypatch, theirs, command):
     monkeypatch.setenv("PATH", program(project, "mine/tool", "exit 0") + ":/usr/bin:/bin")

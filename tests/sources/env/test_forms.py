@@ -32,6 +32,7 @@ def test_a_quoted_or_exported_path_marks_a_dotenv_file(path):
         ("A=[db]\nhost=x\n", {"A": "[db]", "host": "x"}, "host: read as variables"),
         ("A=1\r\nB=2\n", {"A": "1\r", "B": "2"}, "A: the carriage return"),
         ("\n# mine\nA=1\n\nB=2\n", {"A": "1", "B": "2"}, "taken for layout"),
+        ("A='b c'\n", {"A": "'b c'"}, "A: the quotes were read as part"),
         ("A=Z\udcfcrich\n", {"A": "Z\udcfcrich"}, "A: not UTF-8"),
     ],
 )
@@ -66,6 +67,7 @@ def test_a_masked_value_is_unknown(value):
         ("settings", "A=1\nB=2\nhunter2 is here\n", "settings, line 3"),
         ("a.env", 'A=1\nB="hunter2\n', "line 2: the value of B lacks its closing quote"),
         ("dump", 'declare -x A="1"\ndeclare -x B="hunter2\n', "dump, line 2"),
+        ("dump", f"{CORE}IFS=$' '\nOPTIND=1\nPPID=1\n", "a shell's `set`"),
         ("dump", "A=1\0hunter2\0", "dump, record 2"),
         ("a.json", '[{"Id": "1", "Config": {"Env": [\n"A=hunter2" "B=2"]}}]', "a.json, line 2, column 13"),
         ("a.json", json.dumps([{"Id": "1", "Config": {"Env": []}}] * 2), "2 containers or images"),

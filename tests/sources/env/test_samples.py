@@ -26,8 +26,9 @@ def read(content, name):
 def test_a_sample_is_read_right_and_leaves_no_doubt(name):
     data = (SAMPLES / name).read_bytes()
     assert read(data, name) == right_reading(name)
-    assert load(data, name).notes == ()
-    assert load(data, name).parts[0].complete == (not name.startswith("dotenv"))
+    setup, dotenv = load(data, name), name.startswith("dotenv")
+    assert setup.notes == (f"{name}: PRICE: `$NAME` is not expanded, so trials get it as it is written.",) * dotenv
+    assert setup.parts[0].complete != dotenv
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -41,10 +42,20 @@ def test_a_file_saved_on_windows_reads_the_same(name, encoding):
     text = text_of(name)
     text = text if "\0" in text else text.replace("\r\n", "\n").replace("\n", "\r\n")
     assert read(text.encode(encoding), name) == right_reading(name)
+    assert "carriage return" not in str(load(text.encode(encoding), name).notes)
+
+
+@pytest.mark.parametrize("name", ["printenv.txt", "github-actions.log", "gitlab.log"])
+def test_spaces_that_a_terminal_added_to_every_line_are_left_out_with_a_note(name):
+    text = text_of(name).replace("\n", "  \n")
+    assert read(text, name) == right_reading(name) | {"PADDED": "  x"}
+    assert "end in spaces" in str(load(text, name).notes)
 
 
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("prompt", ["dev@laptop:~/app$ ", "(venv) [dev@box app]$ ", "$ ", "C:\\app>", "PS C:\\app> "])
+@pytest.mark.parametrize(
+    "prompt", ["dev@laptop:~/app$ ", "(venv) dev@mac app % ", "[dev@box app]$ ", "$ ", "C:\\app>", "PS C:\\app> "]
+)
 def test_prompts_around_a_dump_change_nothing(name, prompt):
     assert read(f"{prompt}env\n{text_of(name)}{prompt}\n", name) == right_reading(name)
 

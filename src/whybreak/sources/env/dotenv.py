@@ -5,12 +5,13 @@ import re
 
 from whybreak.errors import InputError
 from whybreak.sources.env.reading import Reading
-from whybreak.sources.env.text import PROMPT
+from whybreak.sources.env.text import PROMPT, listed
 
 _FILE_NAME = re.compile(r"(?:^|[._-])(?:dot)?env(?:rc|iron|ironment)?(?:$|[._-])", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"\s*(?:export\s+\w+|[A-Za-z_][\w.-]*=|[A-Z_][A-Z0-9_]*\s+=)")
 _QUOTED = re.compile(r"""=[ \t]*(?:"(?:[^"\\]|\\.)*+"|'[^']*')""", re.DOTALL)
 _OTHER_FORMAT = re.compile(r"\A#!|^\[.*\]\s*$", re.MULTILINE)
+_REFERENCE = re.compile(r"\$\{\w+[:}-]|\$[A-Z_]{2,}\b")
 _NAME = re.compile(r"""[^=\0"'`$,;\ufeff]+""")
 
 
@@ -35,6 +36,10 @@ def read(text: str, label: str) -> Reading:
         elif (failed or key) and not _is_no_data(source.strip()):
             line += source.count("\n", 0, len(source) - len(source.lstrip()))
             raise InputError(f"{label}, line {line}: {_fault(source.strip())}.")
+    if refer := [n for n, v in reading.values.items() if isinstance(v, str) and "$" in v and _REFERENCE.search(v)]:
+        reading.notes.append(f"{listed(refer)}: `$NAME` is not expanded, so trials get it as it is written.")
+    if not text.strip():
+        reading.notes.append("the file is empty.")
     return reading
 
 

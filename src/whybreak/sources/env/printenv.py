@@ -1,7 +1,7 @@
 """`printenv` and `env`: quotes and `#` are data, and a value may go on over several lines."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from whybreak.errors import InputError
@@ -11,6 +11,7 @@ from whybreak.sources.env.reading import SIGNS_OF_A_SHELL, Reading
 from whybreak.sources.env.text import PROMPT, listed
 
 EXACT = "`export -p` or `env -0` leaves no doubt."
+PADDED = f"its lines end in spaces, which were left out of the values. {EXACT}"
 LONGEST_TITLE = 10
 _PATH = re.compile(r"^PATH=(?!['\"])", re.MULTILINE)
 _SIGN = re.compile(r"^(?:HOME|PWD|SHLVL|_)=", re.MULTILINE)
@@ -32,13 +33,26 @@ def recognises(text: str) -> bool:
 
 
 def read(text: str, label: str) -> Reading:
-    lines = text.rstrip("\n").split("\n")
+    given = text.rstrip("\n").split("\n")
+    lines = unpadded(given)
     entries = list(entries_in(lines))
     if not entries:
         raise InputError(f"{label} has no line of the form NAME=value, as `printenv` writes.")
     if "\0" in text:
         raise InputError(f"{label}, line {text.count(chr(10), 0, text.index(chr(0))) + 1}: a NUL, among lines of text.")
-    return of_entries(lines, _until_the_next_prompt(lines, entries))
+    if {"IFS", "OPTIND", "PPID"} <= {entry.name for entry in entries}:
+        raise InputError(f"{label} is a shell's `set`, which mixes in variables that no program gets. Use `export -p`.")
+    reading = of_entries(lines, _until_the_next_prompt(lines, entries))
+    reading.notes += [PADDED] * (lines is not given)
+    return reading
+
+
+def unpadded(lines: list[str]) -> list[str]:
+    """Copied from a terminal or a page, every line may end in spaces. PATH itself never does."""
+    padded = any(line.startswith("PATH=") and line.endswith(" ") for line in lines)
+    return (
+        [line.rstrip(" ") for line in lines] if padded and sum(s[-1:] == " " for s in lines) * 2 > len(lines) else lines
+    )
 
 
 def _until_the_next_prompt(lines: Sequence[str], entries: list[Entry]) -> list[Entry]:
@@ -76,11 +90,18 @@ def of_entries(lines: Sequence[str], entries: list[Entry]) -> Reading:
         value = "\n".join(lines[entry.start : entry.end])[len(entry.name) + 1 :]
         if reading.values.setdefault(entry.name, value) != value:
             reading.values[entry.name] = Unknown("the dump states it twice, so one is a line of another value")
-    if odd := [e.name for e in entries if e.name.islower() and not _USUAL_LOWER_CASE.fullmatch(e.name)]:
-        reading.notes.append(f"{listed(odd)}: read as variables, but may be lines of the value above them. {EXACT}")
-    if returns := [entry.name for entry in entries if lines[entry.end - 1].endswith("\r")]:
-        reading.notes.append(f"{listed(returns)}: the carriage return at the end was read as part of the value.")
+    reading.notes += _doubts(reading.values)
     return reading
+
+
+def _doubts(values: Mapping[str, str | Unknown]) -> Iterator[str]:
+    known = {name: value for name, value in values.items() if isinstance(value, str)}
+    if odd := [name for name in known if name.islower() and not _USUAL_LOWER_CASE.fullmatch(name)]:
+        yield f"{listed(odd)}: read as variables, but may be lines of the value above them. {EXACT}"
+    if returns := [name for name, value in known.items() if value.endswith("\r")]:
+        yield f"{listed(returns)}: the carriage return at the end was read as part of the value."
+    if quoted := [name for name, value in known.items() if value.startswith(("'", "$'", '"')) and value[-1] in "'\""]:
+        yield f"{listed(quoted)}: the quotes were read as part of the value, as `printenv` means them."
 
 
 def _is_layout(lines: Sequence[str], entries: Sequence[Entry], loose: Sequence[Entry]) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from whybreak.sources.env import exports, printenv, windows
 from whybreak.sources.env.entries import Entry, entries_in
 from whybreak.sources.env.reading import SIGNS_OF_A_SHELL, Reading, is_whole
-from whybreak.sources.env.text import PROMPT, listed, with_plain_line_ends
+from whybreak.sources.env.text import COLOURS, PROMPT, listed, with_plain_line_ends
 from whybreak.trial.output import plain
 
-ANCHOR = re.compile(r"\n(?:\x1b\[[\d;]*[mK])*(?:(?:declare|export|typeset)[ \w-]{0,9} PATH\b|P(?:ATH|ath)[=\x1b])")
+ANCHOR = re.compile(rf"\n{COLOURS}(?:(?:declare|export|typeset)[ \w-]{{0,9}} PATH\b|P(?:ATH|ath)[=\x1b])")
 """Every dump has such a line."""
 LONGEST_GAP = 100
 """Of lines without a name, within one value."""
@@ -19,11 +19,14 @@ _ECHO = re.compile(r"\++ (?:printenv|env)\b|=+ test session starts|Traceback \(m
 
 def take_dump(text: str, *, alone: bool) -> tuple[Reading | None, str]:
     """The last dump in some output, and the output without any. `alone` says that the step prints nothing else."""
-    text = with_plain_line_ends(text)
+    text = with_plain_line_ends(f"{text}\n").removesuffix("\n")
     lines = [plain(line) for line in text.split("\n")]
     reading, rest = _take_exports("\n".join(lines))
     if reading is None:
-        reading, rest = _take_lines(lines, alone=alone)
+        bare = printenv.unpadded(lines)
+        reading, rest = _take_lines(bare, alone=alone)
+        if reading and bare is not lines:
+            reading.notes.append(printenv.PADDED)
     if reading and (coloured := [name for name in _COLOURED_VALUE.findall(text) if name in reading.values]):
         reading.notes.append(f"{listed(coloured)}: colour codes were taken for the log's own, and left out.")
     return reading, rest

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from whybreak.sources.env.log.job import Job
+from whybreak.sources.env.text import COLOURS
 from whybreak.trial.output import plain
 
 ADVICE = "Add this step before the one that fails, and run the job again:\n\n  - run: export -p\n    shell: bash"
@@ -12,7 +13,7 @@ _TIME = r"\ufeff?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z(?: |(?=[\r\n]|\Z))"
 _JOB_AND_STEP = r"[^\t\n]{0,300}\t[^\t\n]{0,300}\t"
 _SIGN = re.compile(rf"^(?:{_JOB_AND_STEP})?{_TIME}|^##\[(?:group\]Run |error\])", re.MULTILINE)
 _MARKER = re.compile(
-    r"\n(?:##\[(?P<command>group|endgroup|error|warning|notice|debug)\]"
+    rf"\n{COLOURS}(?:##\[(?P<command>group|endgroup|error|warning|notice|debug)\]"
     r"|(?P<runner>Post job cleanup\.|Cleaning up orphan processes|Current runner version: ))(?P<text>[^\n]*)"
 )
 _STATUS = re.compile(r"(?:Process completed with|The process .* failed with) exit code (\d{1,9})\b")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 
 from whybreak.sources.env.log.job import Job
+from whybreak.sources.env.text import COLOURS
 from whybreak.trial.output import plain
 
 ADVICE = "Add this to the job's script, before the command that fails, and run the job again:\n\n  - export -p"
 _STAMP = r"\n\d{4}-\d\d-\d\dT[\d:.]+Z [0-9a-f]{2}[OE]"
 _NEW_LINE, _SAME_LINE = re.compile(rf"{_STAMP}(?: |(?=[\r\n]|\Z))"), re.compile(rf"{_STAMP}\+")
-_COLOURS = r"(?:\x1b\[[\d;]*[mK])*+"
-_SIGN = re.compile(rf"{_STAMP}[ +]|\n{_COLOURS}(?:section_start:\d+:|Running with gitlab-runner )|\n\x1b\[32;1m\$ ")
+_SIGN = re.compile(rf"{_STAMP}[ +]|\n{COLOURS}(?:section_start:\d+:|Running with gitlab-runner )|\n\x1b\[32;1m\$ ")
 _SECTION = re.compile(r"section_(start|end):\d+:([\w.-]+)(?:\[[^\]\n]*\])?\r?")
 _SCRIPT = re.compile(r"(?:step|build)_script")
 _RUNNERS_OWN = re.compile(r"(?:step|build|after)_script|cleanup_file_variables|(?:upload_artifacts|archive_cache)\w*")
@@ -26,7 +26,7 @@ def follow(chunks: Iterable[str], head: str) -> Job:
     # Where the runner's own echo is green, a plain `$ jest` is some tool's output.
     green = r"(?<=32;1m)" if re.search(r"\x1b\[(?:0K|32;1m)", head) else ""
     markers = re.compile(
-        rf"\n{_COLOURS}(?:\0(?P<section>[^\n]*)|{green}\$ (?P<script>[^\n]*)"
+        rf"\n{COLOURS}(?:\0(?P<section>[^\n]*)|{green}\$ (?P<script>[^\n]*)"
         r"|(?P<cleanup>Running after.script|Cleaning up (?:project|file)|Uploading artifacts for )[^\n]*"
         r"|(?P<ending>ERROR: Job failed|Job succeeded)(?P<reason>[^\n]*))"
     )
