@@ -63,7 +63,7 @@ class Project:
             out, err = process.communicate(input, timeout=600)
         finally:
             process.kill()
-        assert "whybreak/cli/" not in err, err
+        assert "whybreak/cli/" not in err and "whybreak: This is a bug" not in err, err
         return subprocess.CompletedProcess(arguments, process.returncode, out, err)
 
     def json(self, command, *arguments, **how):

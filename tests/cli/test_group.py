@@ -45,6 +45,14 @@ def test_bisect_has_other_spellings(project, start):
     assert (done.returncode, done.stdout) == (0, "A\n")
 
 
+def test_a_bug_of_ours_exits_5_and_quotes_nothing(monkeypatch, capsys):
+    monkeypatch.setattr("whybreak.report.saved.read_report", int)
+    assert run(["explain", "hunter2"]) == 5
+    message = capsys.readouterr().err
+    assert message.startswith("whybreak: This is a bug in whybreak (ValueError at explain.py:")
+    assert "hunter2" not in message
+
+
 def test_the_version_is_printed_without_loading_a_library():
     code = "import sys; from whybreak.cli import main; main(); print({'click', 'msgspec'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code, "--version"], text=True).split() == [

@@ -87,9 +87,19 @@ def run(arguments: list[str], on_error: Callable[[str], None] = lambda message: 
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 141
-    except (WhybreakError, OSError) as error:
+    except Exception as error:
         from whybreak.report.words import printable_lines
 
-        click.echo("whybreak: " + "\n".join(printable_lines(str(error))), err=True)
-        on_error(str(error))
+        message = str(error) if isinstance(error, WhybreakError | OSError) else _describe_bug(error)
+        click.echo("whybreak: " + "\n".join(printable_lines(message)), err=True)
+        on_error(message)
         return 1 if isinstance(error, InputError | OSError) else 5
+
+
+def _describe_bug(error: Exception) -> str:
+    """Its type and place. Its text has not been redacted, and may quote a secret."""
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    places = ", from ".join(f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in reversed(frames))
+    return f"This is a bug in whybreak ({type(error).__name__} at {places}). Please report it."
