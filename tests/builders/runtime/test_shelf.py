@@ -135,9 +135,17 @@ def test_uv_supplies_python_where_conda_forge_cannot(warm_project, tmp_path, mon
     with tarfile.open(archive, "w:gz", compresslevel=0) as packed:
         packed.add(obtain("python", OTHER_PYTHON).program.parents[1], "python")
     build = {
-        **{"name": "cpython", "major": major, "minor": minor, "patch": patch, "prerelease": "", "variant": None},
-        **{"arch": {"family": os.uname().machine, "variant": None}, "os": "linux", "libc": "gnu"},
-        **{"url": archive.as_uri(), "sha256": hashlib.sha256(archive.read_bytes()).hexdigest()},
+        "name": "cpython",
+        "major": major,
+        "minor": minor,
+        "patch": patch,
+        "prerelease": "",
+        "variant": None,
+        "arch": {"family": os.uname().machine, "variant": None},
+        "os": "linux",
+        "libc": "gnu",
+        "url": archive.as_uri(),
+        "sha256": hashlib.sha256(archive.read_bytes()).hexdigest(),
     }
     monkeypatch.setenv("UV_PYTHON_DOWNLOADS_JSON_URL", str(warm_project.write("list.json", json.dumps({"one": build}))))
     monkeypatch.setenv("UV_PYTHON_DOWNLOADS", "manual")

@@ -1,8 +1,10 @@
 """Put a plan's Python or Node in front of PATH, and tell the builders of packages which one it is."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path, PurePath
 from weakref import WeakKeyDictionary
 
 from whybreak.builders import Provision
@@ -43,4 +45,12 @@ def provide(needs: Sequence[Runtime], plan: Plan, site: Site, notify: Callable[[
         # `uv run` would otherwise obey the project's own .python-version in every trial.
         variables={"UV_PYTHON": python.version} if python else {},
         folders=tuple(folder for one in chosen for folder in one.folders),
+        program=next(filter(None, map(_program, needs, chosen)), None),
     )
+
+
+def _program(need: Runtime, chosen: Interpreter) -> Path | None:
+    """Ours, where the command names Node or npm by its path. A Python's comes with its packages."""
+    name = PurePath(need.program or "").name.replace("nodejs", "node")
+    ours = chosen.bin / name
+    return ours if name in ("node", "npm", "npx") and name != need.program and os.path.lexists(ours) else None
