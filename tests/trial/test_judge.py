@@ -42,13 +42,14 @@ def test_with_any_failure_every_failure_is_the_bug(project):
 
 
 CHANGING = {
-    "times and ids": "sys.exit(f'{datetime.datetime.now()} request {uuid.uuid4()} failed after {random.random():.3f}s')",
+    "times and ids": "sys.exit(f'{datetime.datetime.now()} job {uuid.uuid4()} failed in {random.random():.3f}s')",
     "temporary paths": "open(tempfile.mkdtemp() + '/missing.txt')",
     "addresses": "raise TypeError(f'{object()} in process {os.getpid()} is not a number')",
     "order": "print(*random.sample([f'FAILED t.py::test_{c} - assert 0' for c in 'abc'], 3), sep='\\n'); sys.exit(1)",
     "colour": "sys.exit('\\x1b[31merror\\x1b[0m: no quota' if env('H_NOISE_1') == 'bad1' else 'error: no quota')",
-    "width": "sys.exit('error: the ledger does not balance for this month'[: 30 if env('H_NOISE_1') == 'bad1' else 60])",
+    "width": "sys.exit('error: the ledger does not balance for this week'[: 30 if env('H_NOISE_1') == 'bad1' else 60])",
     "an echo": "print(*(f'{k}={v}' for k, v in os.environ.items()), sep='\\n'); sys.exit(3)",
+    "nothing but an echo": "sys.exit(' '.join(env(name) for name in sorted(os.environ) if 'NOISE' in name))",
     "an echo in the error": 'raise ValueError(f\'rejected for {env("H_NOISE_1")} in {env("O_NOISE_2")} today\')',
     "random words": "raise ValueError('no such user: ' + ''.join(random.choices('abcdefghij', k=6)) + ' in the table')",
     "a silent crash": "os.abort()",
@@ -61,6 +62,11 @@ def test_a_failure_whose_text_changes_is_still_the_same(project, failure):
     report = project.bisect(*project.setups({"M": "0"}, {"M": "1"}), BLIND, "--", *command)
     assert causes(report) == [["M"]]
     assert report["other_failures"] == []
+
+
+def test_the_same_error_with_another_exit_status_is_the_same_failure(project):
+    command = project.script("if env('M'): print('error E12: no such field'); sys.exit(2 if env('STRICT') else 1)")
+    assert causes(project.bisect(*project.setups({}, {"M": "1", "STRICT": "1"}), "--", *command)) == [["M"]]
 
 
 def test_the_search_goes_round_trials_that_exit_125(project):

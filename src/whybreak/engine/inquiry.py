@@ -16,6 +16,8 @@ from whybreak.trial.likeness import Likeness
 
 CANNOT_START = (126, 127)
 """What shells and `env` exit with when they cannot run a program."""
+OBSERVED = (0, 2)
+"""The attempts at a baseline that are watched for hints. The second tells whether watching upset the first."""
 
 
 class Inquiry(Driver[CauseSearch]):
@@ -58,7 +60,7 @@ class Inquiry(Driver[CauseSearch]):
 
     def _job(self, trial: Trial) -> Job:
         job = super()._job(trial)
-        observed = self._hints and trial.purpose is Purpose.BASELINE and trial.attempt == 0
+        observed = trial.purpose is Purpose.BASELINE and trial.attempt in OBSERVED
         return self._hints.observing(job) if self._hints and observed else job
 
     def _learn(self, entry: Entry) -> None:
@@ -134,26 +136,40 @@ class Inquiry(Driver[CauseSearch]):
         return True
 
     def _distrust_shortcuts(self) -> bool:
-        """When runs disagree, first suspect those that were remembered, and then those that ran side by side."""
+        """When runs disagree, first suspect those that were remembered, then those that ran side by side or watched."""
         if not (self.search.answer.doubted or self.search.ledger.flaky):
             return False
         if any(entry.seen is None for entry in self.log):
             self._tell_user("A fresh run disagrees with the cache. Searching without it.")
             self._drop(lambda entry: entry.seen is None)
             return True
-        return self._go_one_at_a_time()
+        return self._go_one_at_a_time() or self._stop_observing()
+
+    def _stop_observing(self) -> bool:
+        for mask, label in ((0, Outcome.PASS), (self.everything, Outcome.BUG)):
+            agreed = [outcome is label for outcome in self.search.ledger.outcomes(mask, Purpose.BASELINE)]
+            if agreed == [False, True] and self._hints and self._hints.observes:
+                if self.run_alone(mask, Purpose.BASELINE).outcome is not label:
+                    self._tell_user("The command behaves differently when it is observed. Going on without that.")
+                    self._hints.observes = False
+                    self._start_over()
+                return True
+        return False
 
     def _go_one_at_a_time(self) -> bool:
         if not any(entry.crowded for entry in self.log):
             return False
         self._tell_user("Trials that ran side by side disagree, and may disturb each other. Going on one at a time.")
         self.experiment.lab.workers = 1
+        self._start_over()
+        return True
+
+    def _start_over(self) -> None:
         self.stop_all()
         self.good = self.bad = None
         self.experiment.judge.targets.clear()
         self._prepared = False
         self._drop(lambda entry: entry.crowded or entry.trial.purpose is Purpose.BASELINE)
-        return True
 
     def _drop(self, unwanted: Callable[[Entry], bool]) -> None:
         self.set_aside += filter(unwanted, self.log)

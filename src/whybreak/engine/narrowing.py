@@ -90,6 +90,7 @@ def other_failures(inquiry: Inquiry, *, search: bool) -> Iterator[OtherFailure]:
         inquiry.run_alone(min(remembered, key=int.bit_count), Purpose.NARROWING)  # the cache holds no output
     entries = [e for e in inquiry.log if e.outcome is Outcome.OTHER and e.seen and e.trial.mask]
     entries = [e for e in entries if inquiry.search.ledger.verdict(e.trial.mask) is Outcome.OTHER]
+    entries = [e for e in entries if inquiry.search.space.applied(indices_of(e.trial.mask)) == e.trial.mask]
     entries.sort(key=lambda entry: entry.trial.mask.bit_count())
     for _ in range(MOST_OTHER_FAILURES):
         if not entries or not (seen := entries[0].seen):

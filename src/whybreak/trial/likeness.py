@@ -11,6 +11,7 @@ from whybreak.model.signature import FailedTest, Signature
 
 _TOKEN = re.compile(r"[\w<>]+")
 _ERROR_TYPE = re.compile(r"(?:[\w$]+\.)*(\w*(?:Error|Exception|Warning|Exit))\b")
+_STAND_INS = "None undefined null unset <path> <id> <redacted>"
 
 
 class Likeness(IntEnum):
@@ -41,15 +42,7 @@ class Comparer:
 
     def _stable_words(self, line: str) -> tuple[str, ...]:
         if self._echoes is None:
-            self._echoes = set(_TOKEN.findall(" ".join(self._texts))) | {
-                "None",
-                "undefined",
-                "null",
-                "unset",
-                "<path>",
-                "<id>",
-                "<redacted>",
-            }
+            self._echoes = set(_TOKEN.findall(" ".join([*self._texts, _STAND_INS])))
         return tuple(w for w in _TOKEN.findall(line) if w not in self._echoes and not any(map(str.isdigit, w)))
 
     def of_lines(self, one: str, other: str) -> Likeness:
@@ -68,9 +61,9 @@ class Comparer:
         return Likeness.NONE
 
     def telling(self, lines: Sequence[str]) -> list[str]:
-        """Without the lines that a passing run printed too."""
+        """Without the lines that a passing run printed too, and those that only echo the setup."""
         plain = {self._words(line) for line in self.harmless} if lines else set()
-        novel = [line for line in lines if line not in self.harmless]
+        novel = [line for line in lines if line not in self.harmless and self._words(line)]
         return [line for line in novel if self._words(line) not in plain] or novel
 
     def headline(self, signature: Signature) -> tuple[str, ...]:
@@ -92,7 +85,7 @@ class Comparer:
             wanted, seen = self.telling(getattr(target, tier)), self.telling(getattr(run, tier))
             if wanted and seen:
                 shared = self._shared_lines(wanted, seen, weak=tier == "lines")
-                # Some of several errors may well end in another status. All of them do only if they agree to the letter.
+                # Some of several errors may end in another status; all of them, only if they agree to the letter.
                 exact = all(likeness is Likeness.SAME for _, likeness in shared) and not killed
                 if not same_status and (tier == "lines" or (len(shared) >= len(wanted) and not exact)):
                     return None

@@ -1,14 +1,18 @@
-"""What is known of variables before any run."""
+"""What is known of variables and settings before any run."""
 
 import re
 
-_OBEYED = re.compile(
-    r"TZ|TZDIR|LANG|LANGUAGE|LC_(ALL|CTYPE|COLLATE|MESSAGES|MONETARY|NUMERIC|TIME)|PATH|HOME|TMPDIR"
-    r"|PYTHON(?!_VERSION|_PIP|_SHA|_GET|UNBUFFERED|FAULTHANDLER|DONTWRITE|STARTUP|_HISTORY)\w+|PYTEST_\w+|DJANGO_\w+|FLASK_\w+"
-    r"|NODE_(?!VERSION|REPL)\w+|(BABEL|RAILS|RACK|APP)_ENV|RUBYOPT|PERL5\w+|GO(FLAGS|DEBUG|MAXPROCS)|RUSTFLAGS"
-    r"|_?JAVA_(TOOL_)?OPT\w+|(C|CXX|CPP|LD|MAKE)FLAGS|CC|CXX|(DY)?LD_\w+|(OMP|MKL|OPENBLAS|OPENSSL)_\w+"
-    r"|(?i:(HTTPS?|ALL|NO)_PROXY)|SSL_CERT_\w+|\w+_CA_BUNDLE|SOURCE_DATE_EPOCH|POSIXLY_CORRECT|BASH_ENV|SHELLOPTS"
-    r"|CI|GITHUB_ACTIONS|TERM|COLUMNS|LINES|NO_COLOR|FORCE_COLOR|CLICOLOR_FORCE|DEBUG|GIT_(DIR|WORK_TREE|INDEX_FILE|CONFIG\w*)"
+_SWITCH = re.compile(
+    r"PYTHON(?!_VERSION|_PIP|_SHA|_GET|UNBUFFERED|FAULTHANDLER|DONTWRITE|STARTUP|_HISTORY)\w+"
+    r"|NODE_(OPTIONS|PATH|EXTRA_CA_CERTS|TLS_\w+|PRESERVE_\w+|ICU_DATA|NO_WARNINGS|PENDING_\w+)|UV_THREADPOOL_SIZE"
+    r"|RUBYOPT|PERL5\w+|GO(FLAGS|DEBUG|MAXPROCS)|RUSTFLAGS|_?JAVA_(TOOL_)?OPT\w+|(C|CXX|CPP|LD|MAKE)FLAGS|CC|CXX"
+    r"|(DY)?LD_\w+|(OMP|MKL|OPENBLAS|OPENSSL)_\w+|SSL_CERT_\w+|POSIXLY_CORRECT|BASH_ENV|SHELLOPTS|CDPATH|TZ|TZDIR"
+    r"|GIT_(DIR|WORK_TREE|INDEX_FILE|CONFIG\w*)"
+)
+_AMBIENT = re.compile(r"LANG|LANGUAGE|LC_(ALL|CTYPE|COLLATE|MESSAGES|MONETARY|NUMERIC|TIME)|PATH|HOME|TMPDIR")
+_CONVENTION = re.compile(
+    r"(PYTEST|DJANGO|FLASK)_\w+|(NODE|BABEL|RAILS|RACK|APP)_ENV|(?i:(HTTPS?|ALL|NO)_PROXY)|\w+_CA_BUNDLE"
+    r"|SOURCE_DATE_EPOCH|CI|GITHUB_ACTIONS|TERM|COLUMNS|LINES|NO_COLOR|FORCE_COLOR|CLICOLOR_FORCE|DEBUG"
 )
 _LABEL = re.compile(
     r"(GITHUB|RUNNER|ACTIONS|CI|GITLAB|FF|BUILDKITE|CIRCLE|TRAVIS|JENKINS|BITBUCKET|DRONE|TEAMCITY|AGENT|SYSTEM)_\w+"
@@ -17,13 +21,64 @@ _LABEL = re.compile(
     r"|LC_TERMINAL\w*|LS_?COLORS|COLORFGBG|COMMAND_MODE|TMUX|STY|WINDOWID|PS1|PROMPT\w*|HIST\w+|LESS\w*|MAIL"
     r"|PWD|OLDPWD|SHLVL|_|WHYBREAK_\w+"
 )
+_METADATA = re.compile(
+    r"(^|[/_.-])(name|title|version|description|summary|authors?|maintainers?|licen[cs]e|keywords|classifiers"
+    r"|homepage|repository|readme|copyright|comment|labels|annotations)(/|$)",
+    re.IGNORECASE,
+)
+_TOPICS = [
+    (topic, re.compile(symptom), re.compile(names, re.IGNORECASE))
+    for topic, symptom, names in (
+        (
+            "text encoding",
+            r"(?i)unicode|codec|encoding|charmap|locale|Ã|\ufffd",
+            r"^LANG|^LC_|locale|utf-?8|encoding|charset",
+        ),
+        (
+            "dates or times",
+            r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}|\b\d\d?:\d\d\b|(?i:time ?zone|datetime)",
+            r"(^|_)TZ|zone",
+        ),
+        ("colour codes", r"\\(x1[bB]|u001[bB]|033|e)\[|\[\d+m", r"colou?r|^TERM$"),
+        ("a warning", r"Warning\b|(?i:\bwarnings?\b)", r"warn|strict"),
+        (
+            "an import",
+            r"(?i)ModuleNotFound|ImportError|cannot find (module|package)",
+            r"(PYTHON|NODE_)\w*PATH|NODE_ENV",
+        ),
+        ("certificates", r"(?i)certificate|\bssl\b|\btls\b", r"ssl|tls|cert|ca_bundle"),
+        ("a connection", r"(?i)proxy|ECONN|connection|getaddrinfo|resolve host", r"proxy|host|port$|url$|endpoint"),
+        ("memory", r"(?i)out of memory|heap|MemoryError", r"NODE_OPTIONS|java\w*opt|mem|heap"),
+        ("a time limit", r"(?i)timed? ?out|deadline", r"timeout|deadline|retr(y|ies)"),
+    )
+]
 
 
-def is_obeyed(name: str) -> bool:
-    """Whether runtimes and common libraries change their behaviour for it."""
-    return bool(_OBEYED.fullmatch(name))
+def is_switch(name: str) -> bool:
+    """Whether it changes how a runtime, compiler or the C library works. These are seldom set without effect."""
+    return bool(_SWITCH.fullmatch(name))
+
+
+def is_ambient(name: str) -> bool:
+    """Whether the C library or the shell reads it, though it differs between most machines without harm."""
+    return bool(_AMBIENT.fullmatch(name))
+
+
+def is_convention(name: str) -> bool:
+    """Whether many libraries look for it. In Python and Node, we would see them do so."""
+    return bool(_CONVENTION.fullmatch(name))
 
 
 def is_label(name: str) -> bool:
     """Whether it only describes a CI job or a terminal session."""
-    return bool(_LABEL.fullmatch(name)) and not is_obeyed(name)
+    return bool(_LABEL.fullmatch(name)) and not is_convention(name)
+
+
+def is_metadata(pointer: str) -> bool:
+    """Whether a setting only describes its project."""
+    return bool(_METADATA.search(pointer))
+
+
+def topics_of(error: str) -> list[tuple[str, re.Pattern[str]]]:
+    """What an error is about, each with the names of the variables and settings that govern it."""
+    return [(topic, names) for topic, symptom, names in _TOPICS if symptom.search(error)]

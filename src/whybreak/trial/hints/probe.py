@@ -22,6 +22,8 @@ class Probed:
     files: set[str] = field(default_factory=set)
     """Of the modules that were loaded."""
     runtimes: set[str] = field(default_factory=set)
+    in_bulk: set[str] = field(default_factory=set)
+    """The runtimes that copied the whole environment, after which reads cannot be seen."""
 
 
 def observing(job: Job, inherited: Mapping[str, str]) -> Job:
@@ -39,7 +41,7 @@ def observing(job: Job, inherited: Mapping[str, str]) -> Job:
 
 def read_log(log: bytes) -> Probed:
     probed = Probed()
-    kinds = {"env": probed.variables, "file": probed.files, "runtime": probed.runtimes}
+    kinds = {"env": probed.variables, "file": probed.files, "runtime": probed.runtimes, "bulk": probed.in_bulk}
     for line in log.decode("utf-8", "surrogateescape").splitlines():
         kind, _, name = line.partition(" ")
         kinds.get(kind, set()).add(name)

@@ -23,6 +23,8 @@ try {
     has: (env, name) => (listed.has(name) || read(name), name in env),
     set: (env, name, value) => ((env[name] = value), true),
     ownKeys(env) {
+      if (!seen.has(env)) note(["bulk node"]);
+      seen.add(env);
       listed = new Set(Object.keys(env));
       return Reflect.ownKeys(env);
     },

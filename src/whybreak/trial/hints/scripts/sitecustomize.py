@@ -24,9 +24,10 @@ def watch(log):
         # Copying the whole environment reads every name, and tells nothing.
         caller = sys._getframe(2).f_code
         wholesale = caller.co_name in ("__iter__", "copy", "<genexpr>") or caller.co_filename.endswith("subprocess.py")
-        if isinstance(name, str) and name not in seen and not wholesale:
-            seen.add(name)
-            note(["env " + name])
+        line = "bulk python" if wholesale else "env " + str(name)
+        if line not in seen:
+            seen.add(line)
+            note([line])
 
     getitem = type(os.environ).__getitem__
 

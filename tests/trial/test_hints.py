@@ -1,0 +1,83 @@
+import shutil
+import sys
+
+import pytest
+
+from tests.project import causes
+
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+HIDDEN = "'QUOTA_' + 'LIMIT'"
+"""The name, as no search of the source will find it."""
+
+
+def search(project, command, bad=(("QUOTA_LIMIT", "1"),), *options):
+    report = project.bisect(*project.setups({}, bad, noise=45), "-v", *options, "--", *command)
+    assert causes(report) == [sorted(dict(bad))]
+    return report["runs"]["search"], report["stderr"]
+
+
+def python(project, source):
+    project.write("app.py", f"import os, sys\n{source}\n")
+    return [sys.executable, "app.py"]
+
+
+def test_a_cause_that_the_error_names_takes_at_most_two_runs(project):
+    runs, said = search(project, project.script(f"assert not env({HIDDEN}), {HIDDEN} + ' is too low'"))
+    assert runs <= 2 and "QUOTA_LIMIT goes early because the error names it" in said
+
+
+def test_a_variable_that_python_read_goes_first(project):
+    runs, said = search(project, python(project, f"sys.exit(bool(os.getenv({HIDDEN})))"))
+    assert runs <= 2 and "the command read it" in said
+
+
+@needs_node
+def test_a_variable_that_node_read_goes_first(project):
+    project.write("app.js", f"const all = {{...process.env}}; process.exit(process.env[{HIDDEN}] ? 1 : 0)")
+    runs, said = search(project, ["node", "app.js"])
+    assert runs <= 3 and "the command read it" in said
+
+
+def test_a_variable_that_a_compiled_program_may_read_goes_first(project):
+    runs, said = search(project, ["ls", "-l"], {"TIME_STYLE": "nonsense-word"})
+    assert runs <= 2 and "compiled in" in said
+
+
+def test_a_runtimes_own_switch_goes_first(project):
+    runs, said = search(project, python(project, "sys.exit(not __debug__)"), {"PYTHONOPTIMIZE": "1"})
+    assert runs <= 2 and "runtimes obey it" in said
+
+
+def test_misleading_hints_convict_nobody(project):
+    command = project.script(f"env('H_NOISE_1'); assert not env({HIDDEN}), 'H_NOISE_1 and O_NOISE_2 are wrong'")
+    assert "H_NOISE_1 goes early" in search(project, command)[1]
+
+
+def test_no_hints_observes_nothing(project):
+    command = python(project, "assert 'sitecustomize' not in sys.modules; sys.exit('QUOTA_LIMIT' in os.environ)")
+    assert "Hint" not in search(project, command, {"QUOTA_LIMIT": "1"}, "--no-hints")[1]
+
+
+def test_observing_keeps_the_users_own_start_up_file_and_stops_after_the_baselines(project, tmp_path):
+    project.write("site/sitecustomize.py", "import sys; sys.mine = True")
+    log = tmp_path / "log"
+    source = f"""
+print("WHYBREAK_PROBE" in os.environ, sys.mine, os.environ["PYTHONPATH"], file=open({str(log)!r}, "a"))
+sys.exit("QUOTA_LIMIT" in os.environ)"""
+    search(project, python(project, source), {"QUOTA_LIMIT": "1"}, "--env=PYTHONPATH=site")
+    lines = [line.split() for line in log.read_text().splitlines()]
+    assert {line[1] for line in lines} == {"True"}
+    assert {tuple(line) for line in lines[2:]} == {("False", "True", "site")}
+
+
+@pytest.mark.parametrize("name", ["PYTHONPATH", "NODE_OPTIONS"])
+def test_a_command_that_notices_being_observed_gets_the_same_answer(project, name):
+    command = ["sh", "-c", f'test -z "${name}$QUOTA_LIMIT"']
+    report = project.bisect(*project.setups({}, {"QUOTA_LIMIT": "1"}), f"--env={name}=", "--", *command)
+    assert causes(report) == [["QUOTA_LIMIT"]] and report["flakiness"] is None
+
+
+def test_a_failure_that_observing_hides_is_not_taken_for_flaky(project):
+    command = ["sh", "-c", 'test -n "$PYTHONPATH" || test -z "$QUOTA_LIMIT"']
+    report = project.bisect(*project.setups({}, {"QUOTA_LIMIT": "1"}), "--env=PYTHONPATH=", "--", *command)
+    assert causes(report) == [["QUOTA_LIMIT"]] and report["flakiness"] is None
