@@ -143,7 +143,7 @@ class Session:
         stdin = SharedInput.of(request.stdin, scratch)
         lab = Lab(runner, options, self.redactor, self.notify, stdin, junit, inline=callable(request.command))
         stack.callback(lab.close)
-        if lab.workers > 1 and (reason := runner.one_at_a_time or self._shared_file(project, junit)):
+        if lab.workers > 1 and (reason := runner.one_at_a_time or self._shared_file(runner, project, junit)):
             lab.workers = 1
             self.notify(Notice(f"Trials run one at a time: {reason}."))
 
@@ -201,7 +201,9 @@ class Session:
         self.redactor.learn(comparison.values())
         return comparison
 
-    def _shared_file(self, project: Path, junit: str | None) -> str | None:
+    def _shared_file(self, runner: Runner, project: Path, junit: str | None) -> str | None:
+        if not runner.site.is_host:
+            return None  # each container has its own files
         output = self._options.config_output
         if output and not Path(output).resolve().is_relative_to(project):
             return "they share the --config-output file, which lies outside the project"
