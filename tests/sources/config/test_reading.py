@@ -142,6 +142,8 @@ def test_a_tag_is_text_and_never_runs(project):
         ("old/.flake8", ".flake8", "[flake8]\na = {}\n", "/flake8/a"),
         ("old/app.service", "app.service", "[Service]\nA={}\n", "/Service/A"),
         ("old/app.conf", "app.conf", "; about\n[main]\na = {}\n", "/main/a"),
+        ("before", "after", "# about\nmain:\n  a: {}\n", "/main/a"),
+        ("old/Pipfile", "Pipfile", "[main]\nl = [\n{},\n]\n", "/main/l"),
         ("old/nginx.conf", "nginx.conf", "http {{\n  gzip {};\n}}\n", "line 2"),
         ("old/Caddyfile", "Caddyfile", ":80 {{\n  respond {}\n}}\n", "line 2"),
         ("old/a.yaml", "a.yaml", "a: {{{{ .Values.a{} }}}}\n", "line 1"),

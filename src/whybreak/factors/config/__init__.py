@@ -13,7 +13,8 @@ from whybreak.model.config import ConfigFile
 from whybreak.model.difference import Difference, Pieces
 from whybreak.model.plan import Plan
 from whybreak.model.setup import Pair
-from whybreak.sources.config import format_named, read_config
+from whybreak.sources.config import read_config
+from whybreak.sources.config.recognition import format_named
 from whybreak.sources.document import Document
 
 

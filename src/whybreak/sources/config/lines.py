@@ -100,3 +100,6 @@ def parse_dotenv(text: str) -> Node:
             members.append(node)
         position = tail
     return _root(text, members)
+
+
+PARSERS = {"ini": parse_ini, "properties": parse_properties, "dotenv-file": parse_dotenv}
