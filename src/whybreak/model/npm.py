@@ -15,6 +15,8 @@ _WORD = r"[A-Za-z0-9~_][\w.~!*'()-]*"
 NAME = re.compile(rf"(?:@{_WORD}/[\w~-][\w.~!*'()-]*|{_WORD})", re.ASCII)
 VERSION = re.compile(r"\d+\.\d+\.\d+(?:-[0-9A-Za-z.-]+)?(?:\+[0-9A-Za-z.-]+)?", re.ASCII)
 """A name and a version that match these in full can only mean a release in a registry."""
+UNKNOWN_ORIGIN = "unknown"
+"""Of a package that is from no registry, where the source does not say from where."""
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,8 @@ class Installs:
             if bench.allowed and (scripted := list(_scripted(home / need.root, need))):
                 fetched = home
                 home = self._kept((fetched, bench.node), lambda copy: self._build(need, bench, fetched, copy, scripted))
+            for folder in need.grafted:
+                (home / need.root / folder).mkdir(parents=True, exist_ok=True)
             self._users[home] += 1
         try:
             yield home / need.root
@@ -80,8 +82,6 @@ class Installs:
                 self._client.run([*managers.launch(self._program), *arguments], root, f"{command} install", variables)
             finally:
                 _drop_credentials(root)
-            for folder in need.grafted:
-                (root / folder).mkdir(parents=True, exist_ok=True)
 
         return self._kept(tuple(need.files.items()), install)
 

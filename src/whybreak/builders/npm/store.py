@@ -20,6 +20,8 @@ from whybreak.sources.npm.package_lock import origins_in
 
 BATCH = 250
 """Packages for each start of npm, so that progress shows and an interrupt loses little."""
+MOST_FAILURES = 20
+"""In a batch. More than that is a fault of the registry or of its settings."""
 _REASONS = {
     "E404": "it is not in the registry",
     "ETARGET": "it is not in the registry",
@@ -87,9 +89,14 @@ class Store:
 
     def _folder(self, package: NpmPackage) -> Path:
         """Without a checksum, two registries may mean different things by one name."""
-        proof = package.integrity or package.origin or package.resolved or self.client.registry(package.name)
-        digest = hashlib.sha256(ascii((package.name, package.version, proof)).encode()).hexdigest()
+        proof = package.integrity or self._address(package) or self.client.registry(package.name)
+        digest = hashlib.sha256(ascii((package.name, package.version, package.origin, proof)).encode()).hexdigest()
         return self.client.cache / "store" / digest[:32]
+
+    def _address(self, package: NpmPackage) -> str | None:
+        if package.origin and package.origin.startswith("file:"):
+            return f"file:{os.path.normpath(self.client.settings / package.origin.removeprefix('file:'))}"
+        return package.origin or package.resolved
 
     def _look_up(self, package: NpmPackage) -> bool:
         if package in self._known:
@@ -106,12 +113,15 @@ class Store:
         if len(packages) > 1:
             with suppress(BuildError):
                 self._install(packages, optional=True)
+        failures = 0
         for package in packages:
             try:
                 if not self._look_up(package):
                     self._install([package], optional=False)
             except BuildError as error:
                 code = next(iter(re.findall(r"\bcode (\w+)", error.output)), "")
+                if (failures := failures + 1) > MOST_FAILURES:
+                    raise SetupError(f"npm cannot fetch {package}, nor many others.", error.output) from None
                 if code not in _REASONS and not package.origin:
                     raise SetupError(f"npm cannot fetch {package}.", error.output) from None
                 reason = "npm cannot fetch it from its address" if package.origin else _REASONS[code]
@@ -121,11 +131,9 @@ class Store:
         """Under an alias each, in a lock file that gives them no dependencies, so npm resolves nothing."""
         entries, specs = {}, {}
         for number, package in enumerate(packages):
-            origin = package.origin
-            if origin and origin.startswith("file:"):
-                origin = f"file:{os.path.normpath(self.client.settings / origin.removeprefix('file:'))}"
-            facts = {"resolved": origin or package.resolved, "integrity": package.integrity, "optional": optional}
-            specs[f"p{number}"] = origin or f"npm:{package}"
+            address = self._address(package)
+            facts = {"resolved": address, "integrity": package.integrity, "optional": optional}
+            specs[f"p{number}"] = address if package.origin else f"npm:{package}"
             entries[f"{MODULES}/p{number}"] = {"name": package.name, "version": package.version} | {
                 key: value for key, value in facts.items() if value
             }
@@ -150,7 +158,7 @@ class Store:
 
     def _copy_installed(self, package: NpmPackage, target: Path) -> bool:
         root = self.client.settings
-        origins = origins_in(root / MODULES / ".package-lock.json")
+        origins = origins_in(root)
         if path := next((path for path, origin in origins.items() if origin == package.origin), None):
             shutil.copytree(root / path, target, ignore=shutil.ignore_patterns(MODULES), dirs_exist_ok=True)
         return path is not None

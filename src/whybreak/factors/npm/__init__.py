@@ -19,10 +19,10 @@ Side = NpmPackages | Graph
 
 
 def compare(pairs: Sequence[Pair[Side]], context: Context) -> Factor:
-    for setup in (*context.good, *context.bad):
-        for part in setup.parts:
-            if isinstance(part, NpmPackages) and not setup.trusted:
-                sides.check(part)
+    strangers = [part for setup in (*context.good, *context.bad) if not setup.trusted for part in setup.parts]
+    for part in strangers:
+        if isinstance(part, NpmPackages):
+            sides.check(part)
     projects: dict[str, Factor] = {}
     for pair in pairs:
         named = [side for side in (pair.bad, pair.good) if side]
@@ -30,6 +30,8 @@ def compare(pairs: Sequence[Pair[Side]], context: Context) -> Factor:
         if root in projects:
             raise InputError(f"{named[0].label} is a second lock file for the packages in {root}. Give one pair.")
         good, bad = (side or _installed(named[0], root, context) for side in (pair.good, pair.bad))
+        if strangers:
+            good, bad = (sides.with_known_origins(side, context.project / root) for side in (good, bad))
         projects[root] = _compare(good, bad, root, context)
     return _Projects(projects, context)
 

@@ -19,6 +19,7 @@ from whybreak.model.difference import Difference, Releases
 from whybreak.model.npm import NeedsTree, NpmPackage, NpmPackages, Tree, is_nested, own_folder, split_path
 from whybreak.model.plan import Plan
 from whybreak.model.report import Change, NotVaried
+from whybreak.sources.npm.installed import LABEL
 from whybreak.sources.npm.manifest import asked_for, manifest_in
 
 
@@ -29,7 +30,7 @@ class Copies(Factor):
         self._root, self._context = root, context
         self._good, self._bad = dict(good.packages), dict(bad.packages)
         self._store: Store | None = None
-        self._platform: Mapping[str, str] = {}
+        self._platform: Mapping[str, str] = sides.likely_platform()
         gone = self._prepare()
         self._own = tuple(sorted({"", *map(own_folder, (*self._good, *self._bad))}))
         self._direct = {*(good.direct or ()), *(bad.direct or ())} or self._asked_for()
@@ -43,6 +44,8 @@ class Copies(Factor):
                 held[path] = "the two sides have one version of it, with different checksums"
             self._good[path] = self._bad[path]
         self._ties = ties(self._good, self._bad, [path for path in differing if path not in held])
+        if LABEL in (good.label, bad.label):  # what was never installed here does not differ
+            held = {path: reason for path, reason in held.items() if path in self._good and path in self._bad}
         held |= self._hold_back(gone)
         self.not_varied = [NotVaried(split_path(path)[1], f"{reason}{_at(path)}") for path, reason in held.items()]
         self.differences = [self._difference(path) for path in self._in_order() if path not in held]
@@ -54,6 +57,7 @@ class Copies(Factor):
             return {}
         kept = depot(self._context.project / self._root, site)
         self._store = kept.store
+        self._platform = self._platform if site.is_host else {}
         with suppress(SetupError):  # the site may have no Node but the trial's own
             self._platform = kept.platform(site, interpreter("node", Plan(), site, notify))
         every = sorted([*self._bad.values(), *self._good.values()], key=lambda package: not package.integrity)

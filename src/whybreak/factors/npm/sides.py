@@ -2,16 +2,19 @@
 
 import posixpath
 import re
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from platform import libc_ver, machine
 
 from whybreak.builders.npm.store import Store
 from whybreak.errors import BuildError, InputError
 from whybreak.model.npm import (
     MODULES,
     NAME,
+    UNKNOWN_ORIGIN,
     VERSION,
     NpmPackage,
     NpmPackages,
@@ -26,6 +29,7 @@ from whybreak.sources.document import Document
 from whybreak.sources.npm import pnpm
 from whybreak.sources.npm.installed import LABEL
 from whybreak.sources.npm.layout import lay_out
+from whybreak.sources.npm.package_lock import locked_in
 
 
 def check(side: NpmPackages) -> None:
@@ -41,6 +45,29 @@ def check(side: NpmPackages) -> None:
                 raise InputError(f"{side.label}: {path} links to {package.link!r}, outside the project's own code.")
         elif not package.origin and not (NAME.fullmatch(package.name) and VERSION.fullmatch(package.version)):
             raise InputError(f"{side.label}: {str(package)!r} at {path} cannot be a release of a package.")
+
+
+def likely_platform() -> dict[str, str]:
+    """This machine in Node's words, without starting it."""
+    cpu = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64", "arm64": "arm64"}.get(machine().lower(), "")
+    return {"os": sys.platform, "cpu": cpu, "libc": libc_ver()[0]}
+
+
+def with_known_origins(side: NpmPackages | Graph, folder: Path) -> NpmPackages | Graph:
+    """A capsule has no addresses. The user's own lock file gives those of the same packages in the same places."""
+    if isinstance(side, Graph) or not any(package.origin for package in side.packages.values()):
+        return side
+    ours = locked_in(folder / "package-lock.json")
+
+    def known(path: str, package: NpmPackage) -> NpmPackage:
+        found = ours.get(path)
+        return (
+            found
+            if package.origin == UNKNOWN_ORIGIN and found and found.origin and str(found) == str(package)
+            else package
+        )
+
+    return replace(side, packages={path: known(path, package) for path, package in side.packages.items()})
 
 
 def described(tree: Tree, store: Store, platform: Mapping[str, str]) -> dict[str, NpmPackage]:
@@ -64,7 +91,11 @@ def _builds_for(package: NpmPackage, store: Store, platform: Mapping[str, str]) 
     builds = []
     for name in sorted(package.spare - package.peers):
         version, words = (package.ranges or {}).get(name, ""), re.split(r"[/-]", name)
-        if VERSION.fullmatch(version) and NAME.fullmatch(name) and {platform["os"], platform["cpu"]} <= {*words}:
+        if (
+            VERSION.fullmatch(version)
+            and NAME.fullmatch(name)
+            and {platform.get("os"), platform.get("cpu")} <= {*words}
+        ):
             with suppress(BuildError):
                 builds.append(store.described(NpmPackage(name, version, optional=True)))
     return [build for build in builds if build.runs_on(platform)]

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 
-from whybreak.model.npm import NpmPackage
+from whybreak.model.npm import UNKNOWN_ORIGIN, NpmPackage
 
 
 def shown(package: NpmPackage | None, name: str) -> str | None:
@@ -13,6 +13,8 @@ def shown(package: NpmPackage | None, name: str) -> str | None:
         return None
     if package.link:
         return f"link:{package.link}"
+    if package.origin == UNKNOWN_ORIGIN:
+        return f"{package.version} (from no registry)"
     if package.origin:
         commit = re.search(r"\b[0-9a-f]{40}\b", package.origin)
         mark = f"commit {commit[0][:10]}" if commit else f"archive {_digest(package.origin)}"

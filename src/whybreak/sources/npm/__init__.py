@@ -15,7 +15,7 @@ def _is_npm(document: Document) -> bool:
 
 
 def _is_yarn(document: Document) -> bool:
-    marks = rb"^(?:# yarn lockfile v1|__metadata:\s+version:)"
+    marks = rb"^(?:\xef\xbb\xbf)?(?:# yarn lockfile v1|__metadata:\s+version:)"
     return document.name.lower().endswith("yarn.lock") or bool(re.search(marks, document.head[:2000], re.MULTILINE))
 
 

@@ -1,11 +1,13 @@
 """The packages that really lie in a project's `node_modules`."""
 
 import os
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from whybreak.model.npm import MODULES, NAME, NpmPackage, NpmPackages, find, split_path
+from whybreak.model.npm import MODULES, NAME, UNKNOWN_ORIGIN, VERSION, NpmPackage, NpmPackages, find, split_path
 from whybreak.sources.npm.layout import lay_out
 from whybreak.sources.npm.manifest import (
     Manifest,
@@ -14,11 +16,13 @@ from whybreak.sources.npm.manifest import (
     manifest_in,
     package_of,
     relative,
+    version_of,
     workspaces_of,
 )
 from whybreak.sources.npm.package_lock import origins_in
 
 LABEL = "the installed packages"
+_ADDRESS = re.compile(r"(?!npm:|patch:|catalog:|jsr:).*[:/]")
 
 
 def npm_packages(root: Path, project: Path) -> NpmPackages | None:
@@ -31,7 +35,13 @@ def npm_packages(root: Path, project: Path) -> NpmPackages | None:
         return None
     found = _Reading(root.resolve(), project.resolve())
     packages = found.linked() if (root / MODULES / ".pnpm").is_dir() else found.nested()
-    asked = (find(packages, folder, name) for folder in found.own for name in asked_for(found.manifest(folder)))
+    own = {folder: asked_for(found.manifest(folder)) for folder in found.own}
+    for folder, ranges in (own | {path: package.ranges or {} for path, package in packages.items()}).items():
+        # Only npm records where a package came from. A stranger may own the same name in the registry.
+        for path in filter(None, (find(packages, folder, n) for n, wanted in ranges.items() if _ADDRESS.match(wanted))):
+            if not (packages[path].origin or packages[path].link):
+                packages[path] = replace(packages[path], origin=UNKNOWN_ORIGIN)
+    asked = (find(packages, folder, name) for folder in own for name in own[folder])
     return NpmPackages(LABEL, relative(root, project), packages, frozenset(filter(None, asked)))
 
 
@@ -56,7 +66,7 @@ class _Reading:
         self._root, self._project = root, project
         self.manifest = cache(self._manifest)
         self._package = cache(self._read)
-        self._origins = origins_in(root / MODULES / ".package-lock.json")
+        self._origins = origins_in(root)
         self.own = ["", *workspaces_of(self.manifest(""), root, _pnpm_workspaces(root))]
 
     def _manifest(self, folder: str) -> Manifest:
@@ -64,11 +74,12 @@ class _Reading:
 
     def _read(self, path: str) -> NpmPackage:
         manifest, name, folder = self.manifest(path), split_path(path)[1], f"{self._root}/{path}"
-        name, version = str(manifest.get("name") or name), str(manifest.get("version") or "0.0.0").lstrip("v=")
+        name, version = str(manifest.get("name") or name), version_of(manifest) or "0.0.0"
         real = Path(folder).resolve() if os.path.islink(folder) else None
         if real and real.is_relative_to(self._project) and MODULES not in real.relative_to(self._project).parts:
             return NpmPackage(name, version, link=relative(real, self._root), ranges={})
-        return package_of(manifest, name, version, origin=self._origins.get(path))
+        published = NAME.fullmatch(name) and VERSION.fullmatch(version)
+        return package_of(manifest, name, version, origin=self._origins.get(path) if published else UNKNOWN_ORIGIN)
 
     def _inside(self, modules: str) -> dict[str, str]:
         paths = {name: f"{modules}/{name}".lstrip("/") for name in names_in(f"{self._root}/{modules}")}

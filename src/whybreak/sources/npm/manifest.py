@@ -50,6 +50,11 @@ def words(value: object) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(map(str, value)) if isinstance(value, list) else ()
 
 
+def version_of(manifest: Manifest) -> str:
+    """As the registry has it."""
+    return str(manifest.get("version") or "").strip().lstrip("v=").partition("+")[0]
+
+
 def asked_for(manifest: Manifest) -> dict[str, str]:
     """The ranges that one of the project's own manifests asks for."""
     return {name: str(wanted) for section in SECTIONS for name, wanted in table(manifest, section).items()}

@@ -8,8 +8,18 @@ from typing import Any
 from urllib.parse import unquote
 
 from whybreak.errors import InputError
-from whybreak.model.npm import MODULES, VERSION, NpmPackage, NpmPackages, find, is_nested, is_package_path, split_path
-from whybreak.sources.npm.manifest import Manifest, asked_for, package_of, table
+from whybreak.model.npm import (
+    MODULES,
+    VERSION,
+    NpmPackage,
+    NpmPackages,
+    Tree,
+    find,
+    is_nested,
+    is_package_path,
+    split_path,
+)
+from whybreak.sources.npm.manifest import Manifest, asked_for, package_of, table, version_of
 
 NEWEST = 3
 ARCHIVES = (".tgz", ".tar.gz", ".tar")
@@ -51,7 +61,7 @@ def _package(path: str, entry: Manifest, entries: Manifest, label: str) -> NpmPa
         target = table(entries, resolved)
         name, version = str(target.get("name", name)), str(target.get("version", "0.0.0"))
         return NpmPackage(name, version, link=posixpath.normpath(resolved), ranges={})
-    version = str(entry.get("version") or "0.0.0" * bool(resolved)).lstrip("v=")
+    version = version_of(entry) or "0.0.0" * bool(resolved)
     origin = origin_of(resolved, version)
     if not origin and not VERSION.fullmatch(version):
         raise InputError(f"{label}: {path} has the version {version!r}, which is not one like 1.2.3.")
@@ -74,13 +84,18 @@ def origin_of(resolved: str, version: str) -> str | None:
     return None if not resolved or (address.startswith("http") and (usual or at_github)) else resolved
 
 
-def origins_in(hidden_lock: Path) -> dict[str, str]:
-    """By path, where the packages that npm installed came from, if not from a registry."""
+def locked_in(file: Path) -> Tree:
+    """The packages of a lock file that the user did not name, and that may be missing or damaged."""
     try:
-        packages = packages_in(json.loads(hidden_lock.read_bytes()), {}, "", "").packages
+        return packages_in(json.loads(file.read_bytes()), {}, "", "").packages
     except (OSError, ValueError, AttributeError, InputError):
         return {}
-    return {path: package.origin for path, package in packages.items() if package.origin}
+
+
+def origins_in(root: Path) -> dict[str, str]:
+    """By path, where the packages that npm installed came from, if not from a registry."""
+    installed = locked_in(root / MODULES / ".package-lock.json")
+    return {path: package.origin for path, package in installed.items() if package.origin}
 
 
 def _from_version_1(holder: Manifest, folder: str) -> Iterator[tuple[str, Any]]:

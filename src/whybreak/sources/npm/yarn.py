@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -41,7 +41,9 @@ def read(document: Document) -> Graph:
             name: replace(edge, slot=f"{folder}/package.json {name}") for name, edge in edges.items() if edge
         }
     root = relative(document.path.parent, document.project)
-    return Graph(document.label, root, "berry" if berry else "yarn", index.nodes(), own, manifests, lock)
+    return Graph(
+        document.label, root, "berry" if berry else "yarn", index.nodes(local, document.label), own, manifests, lock
+    )
 
 
 def split_descriptor(descriptor: str) -> tuple[str, str]:
@@ -106,18 +108,18 @@ class _Index:
         found = next(patched, None) or next((other for other in others if other not in self._asked), others[-1])
         return Edge(slot, self._ids[found], split_descriptor(found)[1], section)
 
-    def nodes(self) -> dict[str, Node]:
+    def nodes(self, local: Collection[object], label: str) -> dict[str, Node]:
         keys = defaultdict(list)
         for descriptor, node in self._ids.items():
             keys[node].append(descriptor)
         nodes = {}
         for node, (package, entry) in self._entries.items():
-            edges = {
-                name: edge
-                for section in SECTIONS[::2]
-                for name, wanted in table(entry, section).items()
-                if (edge := self.edge(name, str(wanted), SECTIONS[2] if name in package.spare else section))
-            }
+            edges = {}
+            for section, name, wanted in ((s, n, str(w)) for s in SECTIONS[::2] for n, w in table(entry, s).items()):
+                if edge := self.edge(name, wanted, SECTIONS[2] if name in package.spare else section):
+                    edges[name] = edge
+                elif not (self._berry or name in local or wanted.startswith(_LOCAL)):
+                    raise InputError(f"{label}: {package} needs {name}@{wanted}, which has no entry. Is it cut short?")
             nodes[node] = Node(package, edges, tuple(keys[node]), entry)
         return nodes
 
