@@ -37,6 +37,12 @@ def claims(search):
     return sorted(finding.members for finding in search.answer.findings if finding.verified)
 
 
+def misleading(cause, dice):
+    """Weights of 46 differences that point away from the cause."""
+    innocent = dice.sample([index for index in range(46) if index not in cause], 4)
+    return dict(zip(innocent, (2000.0, 90.0, 90.0, 8.0), strict=True)) | dict.fromkeys(cause, 0.12)
+
+
 def flaky_search(seed, with_cause, without_cause, size=46, members=2):
     """Whether the answer is `right`, `wrong` or `none`, and the runs that it took."""
     dice = Random(seed)

@@ -5,7 +5,7 @@ from statistics import mean
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.search.simulation import by_purpose, claims, drive, needing
+from tests.search.simulation import by_purpose, claims, drive, misleading, needing
 from whybreak.model.outcome import Outcome, Purpose
 from whybreak.search import CauseSearch, Ending, indices_of, mask_of
 
@@ -114,10 +114,6 @@ def test_a_strong_right_hint_needs_one_run():
 
 
 def test_wrong_hints_cost_little():
-    def misleading(cause, dice):
-        innocent = dice.sample([index for index in range(46) if index not in cause], 4)
-        return dict(zip(innocent, (2000.0, 90.0, 90.0, 8.0), strict=True)) | dict.fromkeys(cause, 0.15)
-
     for members in (1, 2, 3):
         assert mean_search_runs(46, members, misleading) <= 1.3 * mean_search_runs(46, members)
 

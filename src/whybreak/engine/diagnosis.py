@@ -97,7 +97,9 @@ class Diagnosis:
         tried = []
         for comparison in comparisons:
             if comparison is wider:
-                self._lab.notify(Notice("Trying with what was held back: paths of another machine, or a file's layout."))
+                self._lab.notify(
+                    Notice("Trying with what was held back: paths of another machine, or a file's layout.")
+                )
             inquiry = self._new_inquiry(comparison, self._command, quick)
             tried.append(inquiry)
             inquiry.run(until=lambda inquiry=inquiry: inquiry.has_baselines)  # type: ignore[misc]
@@ -126,6 +128,9 @@ class Diagnosis:
         self._lab.notify(Notice("Trying the failing tests alone, to make runs cheaper."))
         inquiry = self._new_inquiry(experiment.comparison, command, replace(self._rigour, good_tries=1, bad_tries=1))
         inquiry.run(until=lambda: inquiry.has_baselines)
+        if inquiry.bad and inquiry.bad.seconds > whole.bad.seconds * focus.WORTHWHILE:
+            self._lab.notify(Notice("They take about as long alone. Searching with the whole command."))
+            return None
         if inquiry.bad and experiment.judge.outcome(inquiry.bad) is Outcome.BUG and inquiry.good:
             self._forecast(inquiry)
             inquiry.run()

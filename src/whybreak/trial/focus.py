@@ -8,6 +8,8 @@ from whybreak.trial.judge import Observation
 
 SLOW = 2.0
 """Seconds. A quicker command gains nothing from the four further runs that focusing takes."""
+WORTHWHILE = 0.85
+"""The share of the whole command's time that the failing tests may take."""
 MOST_TESTS = 200
 _FAILING_FILE = re.compile(r"^ ?FAIL +(?:\|?[\w-]+\|? +)?(\S+\.[cm]?[jt]sx?)\b", re.MULTILINE)
 _SCRIPT_LINE = re.compile(r"^> (?:\S+=\S+ )*(?:jest|vitest)\b[^&|;\n]*$", re.MULTILINE)
