@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 
 import pytest
 
@@ -72,6 +71,19 @@ def test_a_path_is_tried_if_the_failure_needs_it_and_the_answer_says_so(project)
     change = change_of(project.bisect("--bad", "ci.txt", "--", *project.script(app)))
     assert change["name"] == "CERT_FILE" and "rests on a path" in change["note"]
     assert not os.path.exists(ELSEWHERE)
+
+
+def test_another_machines_temporary_folder_is_not_blamed_for_being_absent_here(project):
+    project.write("ci.txt", CI)
+    assert whybreak.bisect(bad="ci.txt", command="mktemp").status == "not_reproduced"
+
+
+def test_a_scratch_file_that_both_sides_name_is_not_swapped_for_this_machines(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("DB_FILE", str(tmp_path / "real.db"))
+    good = {"DB_FILE": str(tmp_path / "scratch.db")}
+    app = project.script("open(env('DB_FILE'), 'w')\nassert not env('MODE')")
+    assert whybreak.bisect(good, {**good, "MODE": "1"}, app).status == "found"
+    assert not (tmp_path / "real.db").exists()
 
 
 def test_a_path_within_the_jobs_checkout_is_tried_within_the_project(project):
@@ -149,6 +161,14 @@ def test_bytes_that_are_not_utf8_reach_the_command_the_report_and_the_repro(proj
     assert subprocess.run(["bash", "-c", report["causes"][0]["reproduce"]], capture_output=True).returncode == 1
 
 
+def test_utf8_reaches_the_command_whatever_our_own_locale_is(project):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    app = project.script("assert os.environb.get(b'CITY') != '東京'.encode()")
+    assert causes(project.bisect(*project.setups(bad={"CITY": "東京"}, noise=0), "--", *app, env=ascii_only)) == [
+        ["CITY"]
+    ]
+
+
 def test_a_repro_reads_back_as_good_plus_the_cause(project):
     good = {
         "PATH": os.environ["PATH"],
@@ -191,7 +211,7 @@ def test_no_narrow_spends_no_run_inside_a_value(project):
 
 def test_two_of_ten_thousand_variables_are_found_in_few_runs(project):
     good, bad = ({f"V{number}": side for number in range(10_000)} for side in "ab")
-    command = [sys.executable, "-S", "-c", "import os; assert {os.getenv('V' + str(n)) for n in (17, 9001)} != {'b'}"]
+    command = ["sh", "-c", '[ "$V17$V9001" != bb ]']
     report = whybreak.bisect(good, bad, command, hints=False)
     assert sorted(change.name for change in report.causes[0].changes) == ["V17", "V9001"]
     assert report.runs.total < 45

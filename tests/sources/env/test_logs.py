@@ -115,7 +115,7 @@ def test_a_long_log_is_read_in_bounded_memory(project):
     noise = ("x" * 200 + "\n") * 20_000
     dump = "".join(f"V{number}={'y' * 60}\n" for number in range(5000))
     project.write(
-        "ci.log", github(("./ci", f"{noise}{dump}{CORE}{noise}{'z' * 20 * 2**20}\nerror: late\n", 1)).encode()
+        "ci.log", github(("./ci", f"{noise}{dump}{CORE}{noise}{'z' * 60 * 2**20}\nerror: late\n", 1)).encode()
     )
     tracemalloc.start()
     setup = sources.load(locate("ci.log", project.path))
@@ -123,7 +123,7 @@ def test_a_long_log_is_read_in_bounded_memory(project):
     tracemalloc.stop()
     assert len(setup.parts[0].values) == 5003
     assert setup.recording.signature.errors == ("error: late",)
-    assert peak < 20 * 2**20
+    assert peak < 40 * 2**20
 
 
 @pytest.mark.parametrize(("log", "step"), [(github, "- run: export -p"), (gitlab, "- export -p")])

@@ -9,7 +9,7 @@ from msgspec import structs
 from whybreak import system
 from whybreak.errors import InputError
 from whybreak.factors.env import locales, pieces
-from whybreak.factors.env.places import MACHINE_NAMES, SHELL_STATE, Relocation, is_missing_place
+from whybreak.factors.env.places import MACHINE_NAMES, SHELL_STATE, Relocation, is_missing_place, is_to_be_created
 from whybreak.factors.env.repro import dotenv_text
 from whybreak.factors.env.search_path import SearchPath
 from whybreak.factors.env.sides import Side, sides_of
@@ -38,7 +38,7 @@ class VariableFactor(Factor):
     def __init__(self, good: Side, bad: Side, notes: Sequence[str], context: Context, *, with_places: bool) -> None:
         self._sides, self._notes, self._context, self._with_places = (good, bad), notes, context, with_places
         self._known = [{n: v for n, v in side.values.items() if isinstance(v, str)} for side in self._sides]
-        self._relocations = [Relocation(known) for known in self._known]
+        self._relocations = [Relocation(self._known[at], complete=self._sides[at].complete) for at in (GOOD, BAD)]
         on_this_machine = context.site is not None and context.site.is_host
         good_path, bad_path = (known.get("PATH") for known in self._known)
         self._path = SearchPath(good_path, bad_path, context) if on_this_machine else None
@@ -61,7 +61,7 @@ class VariableFactor(Factor):
             self._add_unknown(name, old, new, supplied)
         elif supplied is not None:
             self._hold(name, old != new, "fixed by --env")
-        elif not self._with_places and (self._is_place(name, old) or self._is_place(name, new)):
+        elif not self._with_places and self._is_held_back(name, old, new):
             self._holds_places = True
             self._hold(name, old != new, ELSEWHERE, at=old)
         else:
@@ -78,6 +78,12 @@ class VariableFactor(Factor):
             self._hold(name, True, f"{unknown.reason}; supply it with --env NAME=value", at=known)
         else:
             self._vary(name, *((supplied, known) if unknown is old else (known, supplied)))
+
+    def _is_held_back(self, name: str, old: str | None, new: str | None) -> bool:
+        """Both sides may name a scratch file on purpose. Without it, the command might write to a real one."""
+        if not (self._is_place(name, old) or self._is_place(name, new)):
+            return False
+        return old != new or name in MACHINE_NAMES or not is_to_be_created(old or "", self._context.project)
 
     def _is_place(self, name: str, value: str | None) -> bool:
         if name not in MACHINE_NAMES and not (value and is_missing_place(name, value)):

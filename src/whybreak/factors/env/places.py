@@ -2,7 +2,9 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 
 from whybreak.model.plan import PROJECT, TEMPORARY
 
@@ -39,19 +41,28 @@ def is_missing_place(name: str, value: str) -> bool:
     )
 
 
+def is_to_be_created(value: str, project: Path) -> bool:
+    """Whether a missing path lies where a command may well make it."""
+    roots = (str(project), "/tmp", tempfile.gettempdir())
+    return ":" not in value and any(Path(value).is_relative_to(root) for root in roots)
+
+
 class Relocation:
     """Where a snapshot's own folders go in a trial, if this machine lacks them.
 
-    A CI job's checkout becomes the project. A home or temporary folder goes below the trial's temporary
-    folder, where it is as absent as before, but where creating it does no harm.
+    A CI job's checkout becomes the project, and a running machine's temporary folder the trial's. A home goes
+    below the trial's temporary folder, where it is as absent as before, but where creating it does no harm.
     """
 
-    def __init__(self, snapshot: Mapping[str, str]) -> None:
+    def __init__(self, snapshot: Mapping[str, str], *, complete: bool) -> None:
         def missing(name: str) -> str:
             folder = snapshot.get(name, "").rstrip("/")
             return folder if folder.startswith("/") and not os.path.exists(folder) else ""
 
         self._moves = [(folder, PROJECT) for folder in map(missing, _CHECKOUTS) if folder]
+        self._moves += [
+            (folder, TEMPORARY) for folder in map(missing, ("TMPDIR", "TEMP", "TMP")) if folder and complete
+        ]
         self._moves += [
             (folder, f"{TEMPORARY}/absent{folder}") for folder in map(missing, sorted(OWN_FOLDERS)) if folder
         ]

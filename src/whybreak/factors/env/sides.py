@@ -1,6 +1,8 @@
 """Put the two snapshots of a pair on one footing, so that their forms alone make no difference."""
 
+import os
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -46,10 +48,17 @@ def sides_of(pairs: Sequence[Pair[Variables]], context: Context) -> tuple[Side, 
 
 
 def _snapshot(part: Variables | None, other: Variables | None, here: Mapping[str, str]) -> Snapshot:
+    if isinstance(part, Dump) and sys.getfilesystemencoding() != "utf-8":
+        return {n: _as_held(v) if isinstance(v, str) else v for n, v in part.values.items()}
     if part is not None:
         return dict(part.values)
     assert other is not None
     return {name: value for name, value in here.items() if other.complete or name in other.values}
+
+
+def _as_held(value: str) -> str:
+    """As `os.environ` would hold the same bytes."""
+    return os.fsdecode(value.encode("utf-8", "surrogateescape"))
 
 
 def _rejoin(part: Dump, values: Snapshot, other: Snapshot) -> None:

@@ -3,13 +3,15 @@
 import re
 
 from whybreak.errors import InputError
+from whybreak.model.env import Omission
 from whybreak.model.setup import Unknown
 from whybreak.sources.env.reading import Reading, has_stray_bytes
 from whybreak.sources.env.text import PROMPT, listed
 
 _SIGN = re.compile(r"^(?:ComSpec|SystemRoot|windir|USERPROFILE|Path)=[A-Z]:\\", re.MULTILINE | re.IGNORECASE)
 _OWN_NAME = re.compile(r"^(?:ComSpec|SystemRoot|windir|PATHEXT|USERPROFILE)=", re.MULTILINE | re.IGNORECASE)
-_TABLE = re.compile(r"\s*(?:.*\n\s*)?Name +Value *\n-{4} +-{5}")
+_OMITS = Omission("HOME|TMPDIR", "Windows calls it by another name")
+_TABLE = re.compile(r"\s*+(?:.*\n\s*+)?Name +Value *\n-{4} +-{5}")
 
 
 def is_from_windows(text: str) -> bool:
@@ -24,7 +26,7 @@ def recognises(text: str) -> bool:
 def read(text: str, label: str) -> Reading:
     if _TABLE.match(text):
         raise InputError(f"{label} is a PowerShell table, which cuts long values short. Use `cmd /c set` instead.")
-    reading, skipped = Reading({}, ignore_case=True), []
+    reading, skipped = Reading({}, ignore_case=True, omits=_OMITS), []
     for number, line in enumerate(text.split("\n"), 1):
         name, equals, value = line.partition("=")
         if "\0" in line:

@@ -20,24 +20,28 @@ class Step:
         self.status: int | None = None
         self.dump: Reading | None = None
         self.output = Output()
-        self._recent = ""
+        self._recent: list[str] = []
+        self._size, self._due = 0, 2 * REACH
 
     def feed(self, text: str) -> None:
         """Takes lines that each start with their line end."""
-        self._recent += text
-        size = len(self._recent)
-        if size > 4 * REACH or (size > 2 * REACH and not ANCHOR.search(self._recent, size - REACH)):
-            self.settle(keep=REACH)
+        self._recent.append(text)
+        self._size += len(text)
+        if self._size > self._due:
+            if self._size < 4 * REACH and ANCHOR.search("".join(self._recent), self._size - REACH):
+                self._due = self._size + REACH  # the dump may go on
+            else:
+                self.settle(keep=REACH)
 
     def settle(self, keep: int = 0) -> None:
         """No dump goes on past this point, unless it begins in the last `keep` characters."""
-        text = self._recent
+        text = "".join(self._recent)
         if ANCHOR.search(text):
             found, text = take_dump(text, alone=bool(_ONLY_DUMPS.fullmatch(self.script)))
             self.dump = found or self.dump
         cut = max(len(text) - keep, 0)
         self.output.feed(text[:cut].encode("utf-8", "surrogateescape"))
-        self._recent = text[cut:]
+        self._recent, self._size, self._due = [text[cut:]], len(text) - cut, 2 * REACH
 
 
 class Job:
