@@ -52,7 +52,9 @@ def python_packages(program: str, environment: Mapping[str, str], project: Path)
         folders = [Path(entry) for entry in json.loads(done.stdout.splitlines()[-1])]
     except (OSError, ValueError, IndexError, subprocess.TimeoutExpired):
         return None
-    return PythonPackages("this machine", packages_in(folders, project))
+    prefix = Path(python).absolute().parent.parent.resolve()
+    inside = place_of(prefix, project)[1] if (prefix / "pyvenv.cfg").exists() else None
+    return PythonPackages("this machine", packages_in(folders, project), None if inside == "." else inside)
 
 
 def python_of(program: str, environment: Mapping[str, str], project: Path) -> str | None:

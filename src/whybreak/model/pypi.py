@@ -33,6 +33,8 @@ class PythonPackages(Part):
     kind: ClassVar[str] = "pypi"
     packages: Mapping[str, PythonPackage]
     """By normalised name."""
+    environment: str | None = None
+    """Its virtual environment, as a POSIX path within the project, if it lies there."""
 
 
 @dataclass(frozen=True)

@@ -44,9 +44,9 @@ def provide(
     pins = store.target.select(need.pins, need.extras)
     with store.environment({name: pin.package for name, pin in pins.items()}, notify) as environment:
         scripts = environment / (system.SCRIPTS if site.is_host else "bin")
-        stand_in = _stand_in(environment) if need.replaces else environment
+        links, guards = _beside(environment)
         yield Provision(
-            path=(scripts,),
+            path=(scripts, guards),
             variables={
                 "VIRTUAL_ENV": str(environment),
                 "PYTHONHOME": None,
@@ -54,8 +54,8 @@ def provide(
                 "UV_NO_SYNC": "1",  # or `uv run` would bring back the versions of the lock file
                 own.ROOT: PROJECT,
             },
-            grafts=dict.fromkeys(need.replaces, stand_in),
-            folders=(environment, *python.folders),
+            grafts=dict.fromkeys(need.replaces, links),
+            folders=(environment, guards, *python.folders),
             program=_program(need.program, scripts),
         )
 
@@ -74,11 +74,20 @@ def _is_environment(scripts: Path) -> bool:
     return scripts.is_absolute() or "\0" in str(scripts) or "env" in scripts.parent.name
 
 
-def _stand_in(environment: Path) -> Path:
-    """A folder of links to an environment, for a Makefile or a script that names `.venv/bin/pytest`."""
-    folder = environment.with_name("links")
-    if not folder.exists():
-        folder.mkdir()
-        for name in os.listdir(environment):
-            (folder / name).symlink_to(environment / name)
-    return folder
+def _beside(environment: Path) -> tuple[Path, Path]:
+    """Two folders that lead to an environment.
+
+    One has links to it, for a Makefile that names `.venv/bin/pytest`. The other has a `pip`, so that a trial
+    without one does not find the user's, and install into the user's environment.
+    """
+    links, guards = environment.with_name("links"), environment.with_name("guards")
+    if not guards.exists():
+        links.mkdir()
+        guards.mkdir()
+        for name in () if system.WINDOWS else os.listdir(environment):
+            (links / name).symlink_to(environment / name)
+        for name in ("pip", "pip3"):
+            (guards / name).write_text('#!/bin/sh\nexec "$VIRTUAL_ENV/bin/python" -m pip "$@"\n')
+            (guards / name).chmod(0o755)
+            (guards / f"{name}.cmd").write_text("@python -m pip %*\n")
+    return links, guards

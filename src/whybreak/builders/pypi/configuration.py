@@ -14,6 +14,7 @@ import platformdirs
 
 from whybreak import system
 from whybreak.errors import SetupError
+from whybreak.installed import path_of
 from whybreak.model.pypi import Registries
 
 _FROM_PIP = {
@@ -72,7 +73,7 @@ def configuration(folder: Path, named: Registries) -> Configuration:
     registries = Registries(
         next((as_url(url) for url in defaults if url), None),
         tuple(dict.fromkeys(map(as_url, (*own, *merged)))),
-        tuple(url for url in dict.fromkeys(links) if not url.startswith("file:") or _exists(url)),
+        tuple(url for url in dict.fromkeys(links) if not url.startswith("file:") or path_of(url).exists()),
         (*named.trusted_hosts, *insecure, *pip.get("trusted-host", "").split()),
         named.no_index or bool(uv.get("no-index")) or pip.get("no-index", "").lower() in _YES,
     )
@@ -93,12 +94,6 @@ def configuration(folder: Path, named: Registries) -> Configuration:
 
 def as_url(place: str, folder: Path = Path()) -> str:
     return place if re.match(r"[a-z+]{2,}:", place) else (folder / os.path.expanduser(place)).resolve().as_uri()
-
-
-def _exists(url: str) -> bool:
-    from whybreak.installed import path_of
-
-    return path_of(url).exists()
 
 
 def _pip_settings() -> dict[str, str]:

@@ -16,6 +16,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from packaging.requirements import Requirement
 from packaging.version import InvalidVersion, Version
 
 from whybreak import system
@@ -195,7 +196,8 @@ class Store:
         from whybreak.builders.pypi.index import fetch_source
 
         @contextmanager
-        def environment_with(requirements: Sequence[str]) -> Iterator[Path]:
+        def environment_with(requirements: Sequence[Requirement]) -> Iterator[Path]:
+            requirements = [one for one in requirements if self.target.meets(one.marker)]
             tools = {name: PythonPackage(version) for name, version in self.uv.resolve(requirements).items()}
             with slots.lease(self.python, self._site, self.require(tools, notify, build=False)) as folder:
                 yield folder

@@ -12,8 +12,10 @@ from subprocess import CompletedProcess
 from packaging.markers import Marker, default_environment
 
 from whybreak.builders.runtime import Interpreter
+from whybreak.builders.runtime.probe import execute_on
 from whybreak.errors import BuildError
-from whybreak.model.pypi import Pin
+from whybreak.installed import normalised
+from whybreak.model.pypi import Pin, PythonPackage
 from whybreak.runners.runner import Site
 
 _DESCRIBE = """
@@ -31,6 +33,12 @@ print(json.dumps([platform.libc_ver(), {
     "python_version": "%d.%d" % sys.version_info[:2],
     "sys_platform": sys.platform,
 }]))
+"""
+_LIST = """
+import importlib.metadata
+for one in reversed(list(importlib.metadata.distributions())):
+    if not one.read_text("direct_url.json"):
+        print(one.metadata["Name"], one.version)
 """
 _MANYLINUX = (17, 28, *range(31, 41))
 """The minor versions of glibc that uv's `--python-platform` knows."""
@@ -78,6 +86,14 @@ def target_of(python: Interpreter, site: Site) -> Target:
         system = f"manylinux_2_{max((n for n in _MANYLINUX if n <= int(release.split('.')[1])), default=17)}"
     elsewhere = f"--python-platform={markers['platform_machine']}-{system}"
     return Target(markers, (*assumed_target(python.version).options, elsewhere))
+
+
+def packages_on(site: Site) -> dict[str, PythonPackage]:
+    """What an image has installed from a registry, unless that is only what comes with Python."""
+    done = execute_on(site, ["python3", "-c", _LIST])
+    rows = (words for line in done.stdout.decode(errors="replace").splitlines() if len(words := line.split()) == 2)
+    found = {normalised(name): PythonPackage(version) for name, version in rows}
+    return found if found.keys() - {"pip", "setuptools", "wheel", "packaging"} else {}
 
 
 def assumed_target(version: str | None) -> Target:

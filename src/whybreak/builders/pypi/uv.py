@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from packaging.requirements import Requirement
 from uv import find_uv_bin
 
 from whybreak.builders.pypi.configuration import Configuration, unsigned
@@ -19,6 +20,8 @@ from whybreak.errors import BuildError
 from whybreak.folders import cache_folder, scratch_folder
 from whybreak.installed import normalised
 from whybreak.report.secrets import names_a_secret
+
+_PROGRAM = find_uv_bin()  # not safe to call from several threads
 
 
 class RegistryDown(BuildError):
@@ -37,21 +40,25 @@ class Uv:
 
     def resolve(
         self,
-        requirements: Sequence[str],
+        requirements: Sequence[Requirement],
         *,
         constraints: Sequence[str] = (),
         without: Sequence[str] = (),
         until: datetime | None = None,
         build: bool = False,
     ) -> dict[str, str]:
-        """Versions by name. With `build`, a package that has no wheel may be asked what it requires."""
+        """Versions by name. With `build`, a package that has no wheel may be asked what it requires.
+
+        Only the name, extras and range of a requirement are passed on, since it may come from a stranger's package.
+        """
+        lines = [f"{normalised(one.name)}[{','.join(sorted(one.extras))}]{one.specifier}" for one in requirements]
         with scratch_folder(cache_folder() / "pypi" / "work") as work:
             (work / "constraints.txt").write_text("\n".join(constraints), "utf-8")
             (work / "overrides.txt").write_text("\n".join(f"{name}; os_name == 'none'" for name in without), "utf-8")
             options = [f"--{name}={(work / f'{name}.txt').as_uri()}" for name in ("constraints", "overrides")]
             options += [f"--exclude-newer={until.isoformat()}"] if until else []
             options += [] if build else ["--no-build"]
-            text = self._pip("compile", requirements, "-", "--no-header", "--no-annotate", *options, secrets=not build)
+            text = self._pip("compile", lines, "-", "--no-header", "--no-annotate", *options, secrets=not build)
         return {normalised(name): version for name, version in re.findall(r"^([\w.-]+)==(\S+)", text, re.MULTILINE)}
 
     def make_environment(self, folder: Path) -> None:
@@ -79,7 +86,7 @@ class Uv:
         self.cache.mkdir(parents=True, exist_ok=True)
         fixed = ["--no-config", "--no-progress", "--color=never", "--no-python-downloads", f"--cache-dir={self.cache}"]
         done = subprocess.run(
-            [find_uv_bin(), *fixed, *arguments],
+            [_PROGRAM, *fixed, *arguments],
             input=stdin.encode(),
             env=variables,
             cwd=self.cache.parent,

@@ -36,15 +36,16 @@ def build_wheel(
     work: Path,
     python: Interpreter,
     site: Site,
-    environment_with: Callable[[Sequence[str]], AbstractContextManager[Path]],
+    environment_with: Callable[[Sequence[Requirement]], AbstractContextManager[Path]],
 ) -> Path:
     """`source` lies within `work`, which is all that the build may write to."""
     failed = f"{name} cannot be built from source for Python {python.version}."
 
     def call(requires: list[str], *hook: str) -> str:
-        if any(Requirement(line).url for line in requires):
+        tools = list(map(Requirement, requires))
+        if any(tool.url for tool in tools):
             raise BuildError(failed, "Its build requires a package from a URL.")
-        with environment_with(requires) as environment:
+        with environment_with(tools) as environment:
             scripts = environment / system.SCRIPTS
             done = site.execute(
                 [str(scripts / "python"), "-I", "-c", _CALL_HOOK, json.dumps(settings), *hook],

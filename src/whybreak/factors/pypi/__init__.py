@@ -111,7 +111,8 @@ def _label(package: PythonPackage | None) -> str | None:
     if package is None:
         return None
     place = re.sub(r"\?[^#]*", "", unsigned(package.url)) if package.url else package.local
-    return " @ ".join(filter(None, [package.version, place]))
+    short = re.sub(r"(@[0-9a-f]{12})[0-9a-f]{28}\b", r"\1", place or "")
+    return " @ ".join(filter(None, [package.version, short]))
 
 
 def _line(name: str, package: PythonPackage) -> str:

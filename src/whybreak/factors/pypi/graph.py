@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from packaging.requirements import Requirement
+from packaging.version import InvalidVersion, Version
 
 from whybreak.builders.pypi.entry import Entry
 from whybreak.builders.pypi.target import Target
@@ -18,7 +19,10 @@ _EXTRA = re.compile(r"""extra == ["']([^"']+)""")
 def satisfies(package: PythonPackage | None, wanted: Requirement) -> bool:
     if package is None or not package.version or package.local is not None:
         return package is not None
-    return wanted.specifier.contains(package.version, prereleases=True)
+    try:
+        return wanted.specifier.contains(Version(package.version), prereleases=True)
+    except InvalidVersion:
+        return True
 
 
 def needs(entry: Entry, target: Target, beside: Mapping[str, PythonPackage]) -> list[Requirement]:

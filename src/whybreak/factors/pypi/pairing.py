@@ -1,16 +1,14 @@
 """Settle which packages differ, and hold on both sides what must not or cannot be varied."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from packaging.utils import canonicalize_version
 
-from whybreak.builders.pypi.store import flaw_of
-from whybreak.errors import SetupError
 from whybreak.factors.pypi import graph
-from whybreak.factors.pypi.completion import UNLISTED, complete, install
+from whybreak.factors.pypi.completion import UNLISTED, complete
 from whybreak.factors.pypi.sides import Side, Sides
+from whybreak.factors.pypi.unavailable import to_hold
 from whybreak.model.pypi import Pin, PythonPackage
 from whybreak.model.report import NotVaried
 
@@ -32,32 +30,26 @@ class Pairing:
     """
 
     def __init__(self, sides: Sides, *, literal: bool) -> None:
-        self._sides, self._context, self._literal = sides, sides.context, literal
+        self._sides, self._literal = sides, literal
         self.good, self.bad = sides.fresh()
         self._each = ((self.good, self.bad), (self.bad, self.good))
         self.not_varied: list[NotVaried] = []
         self.notes: list[str] = []
         self.assumed = False
         """Whether a literal reading would differ."""
-        self._named = {
-            name
-            for side, _ in self._each
-            if side.asked
-            for name, pins in side.pins.items()
-            if not pins[0].package.record
-        }
-        self._refuse_unsafe()
-        self._share_own_code()
-        for side, other in self._each:
-            self._complete(side, other)
-        for side, other in self._each:
-            self._hold_unnamed(side, other)
-        self._hold_tools()
-        for side, _ in self._each:
-            install(side, self._context)
+        stated = (pin for side, _ in self._each for part in side.asked for pin in part.pins)
+        self._named = {pin.name for pin in stated if not pin.package.record}
+        for step in (self._share_own_code, self._complete, self._hold_unnamed, self._add_tools):
+            for side, other in self._each:
+                step(side, other)
+        self.good.install()
+        self.bad.install()
         if self.good.target.version != self.bad.target.version:
             self._let_follow_python()
-        self._hold_unavailable()
+        ignored = sides.context.options.ignore
+        essential = [name for name in self._named if not any(fnmatchcase(name, glob) for glob in ignored)]
+        for name, (like, reason) in to_hold(self.good, self.bad, self.differing(), essential).items():
+            self._hold(name, like, reason)
 
     def differing(self) -> list[str]:
         """On the bad side's Python, so that all differences together make the bad setup."""
@@ -71,46 +63,33 @@ class Pairing:
             side.pins[name] = pins
             side.entries.pop(name, None)
             side.entries |= {name: entry} if entry else {}
-        self.not_varied.append(NotVaried(name, reason))
+        self.not_varied = [*(entry for entry in self.not_varied if entry.name != name), NotVaried(name, reason)]
 
-    def _refuse_unsafe(self) -> None:
-        for side, _ in self._each:
-            for name, package in side.packages.items():
-                if side.pins[name] and (flaw := flaw_of(name, package)):
-                    self._leave_out(name, side, flaw)
-                elif side.store and not self._sides.trusted and package.url and not package.record:
-                    self._leave_out(name, side, "it comes from a URL, and none that a capsule names is fetched")
-
-    def _leave_out(self, name: str, side: Side, reason: str) -> None:
-        if side.pins[name]:
-            self._hold(name, None, f"{reason}; no trial has it")
-
-    def _share_own_code(self) -> None:
+    def _share_own_code(self, side: Side, other: Side) -> None:
         """A file that does not mention the project says nothing of whether it was installed."""
-        for side, other in self._each:
-            if side.asked:
-                here = self._sides.here if self._sides.trusted and side.store else {}
-                own = {
-                    n: p for n, p in {**here, **other.packages}.items() if p.local is not None and n not in side.pins
-                }
-                side.add(Pin(*item) for item in own.items())
-        for side, _ in self._each:
-            side.pins = {name: tuple(map(self._sides.with_record, pins)) for name, pins in side.pins.items()}
+        if side.asked:
+            known = {**(self._sides.here if self._sides.trusted and side.store else {}), **other.packages}
+            side.add([Pin(n, package) for n, package in known.items() if package.local and n not in side.pins])
+        side.pins = {name: tuple(map(self._sides.with_record, pins)) for name, pins in side.pins.items()}
 
     def _complete(self, side: Side, other: Side) -> None:
-        if not side.asked:
+        if all(part.complete for part in side.asked):
             return
-        frozen = not any(part.loose or part.until for part in side.asked)
-        named = {name for name in other.packages if name in self._named or not other.asked} - side.packages.keys()
-        known = {**(self._sides.here if side.store else {}), **other.packages}
+        named = {name for name in other.packages if name in self._named or not other.asked}
         before = dict(side.pins)
-        added = complete(side, self._context, known)
-        if frozen and 0 < len(added) <= FEW and named.issuperset(added):
-            self.assumed = True
-            if self._literal:
-                side.pins, added = before, []
-        if frozen and added:
-            self.notes.append(f"{side.label} lacks {_listed(added)}, which its packages require. That was added.")
+        added = complete(side, {**(self._sides.here if side.store else {}), **other.packages})
+        if any(part.loose for part in side.asked):
+            return
+        if not added and any(part.until for part in side.asked):
+            self.notes.append(f"{side.label} pins every version, so the date changes nothing.")
+        may_be_broken = 0 < len(added) <= FEW and named.issuperset(added)
+        self.assumed |= may_be_broken
+        listed = ", ".join(added[:5]) + f" and {len(added) - 5} more" * (len(added) > 5)
+        if may_be_broken and self._literal:
+            side.pins = before
+            self.notes.append(f"{side.label} lacks {listed}, which its packages require. It was taken at its word.")
+        elif added:
+            self.notes.append(f"{side.label} lacks {listed}, which its packages require. That was added, as pip would.")
 
     def _hold_unnamed(self, side: Side, other: Side) -> None:
         """For an environment that is compared with a file."""
@@ -124,63 +103,21 @@ class Pairing:
         for name in (name for name in unnamed if side.store or name in UNLISTED):
             self._hold(name, side, f"{other.label} does not name it, so both sides have it")
 
-    def _hold_tools(self) -> None:
+    def _add_tools(self, side: Side, other: Side) -> None:
         """Without its own pytest, a trial would find the user's, and with it the user's packages."""
-        if not (self.good.store and (self.good.asked or self.bad.asked)):
+        if not (side.store and (tools := [name for name in self._sides.tools if name not in side.packages])):
             return
-        here = self._sides.here
-        for side, other in self._each:
-            present, beside, added = side.packages, other.packages, []
-            ahead = [name for name in self._sides.tools() if name not in present]
-            for name in ahead:
-                if name not in present:
-                    present[name] = beside.get(name) or here[name]
-                    added.append(name)
-                    ahead += self._sides.installed_needs(name, side.target)
-            side.add(Pin(name, present[name]) for name in added)
-            if added:
-                self.notes.append(f"{side.label} lacks {added[0]}, which the command runs. That was added.")
+        known, ahead, unknown = {**self._sides.here, **other.packages}, set(tools), False
+        while ahead:
+            side.add(Pin(name, known[name]) for name in sorted(ahead))
+            side.install()
+            needed = {one.name for by, one in graph.edges(side) if by in ahead} - side.packages.keys()
+            ahead, unknown = needed & known.keys(), unknown or bool(needed - known.keys())
+        if unknown:
+            complete(side, known)
+        self.notes.append(f"{side.label} lacks {' and '.join(tools)}, which the command runs. That was added.")
 
     def _let_follow_python(self) -> None:
-        found = [(side, graph.following_python(side, other)) for side, other in self._each]
-        for side, markers in found:
+        for side, markers in [(side, graph.following_python(side, other)) for side, other in self._each]:
             for name, marker in markers.items():
-                pin = replace(side.pins[name][0], marker=marker)
-                self.good.pins[name] = self.bad.pins[name] = (pin,)
-
-    def _hold_unavailable(self) -> None:
-        """Nothing is varied that needs a version that cannot be had, or it would be blamed for the lack."""
-        good, bad, differing = self.good, self.bad, self.differing()
-        tied = graph.ties(good, bad, differing)
-        lost = {n: e for n, e in {**good.failures, **bad.failures}.items() if n not in differing}
-        lost |= {name: error for name, error in bad.failures.items() if name in good.failures}
-        for name, error in lost.items():
-            if name in self._named and not any(fnmatchcase(name, glob) for glob in self._context.options.ignore):
-                raise SetupError(f"{error} `--ignore {name}` goes on without it.", error.output)
-        old_needs = {(name, one.name) for name, one in graph.edges(good)}
-        needy: dict[str, set[str]] = {}
-        for name, other in ((name, one.name) for name, one in graph.edges(bad) if one.name in lost):
-            if name in differing and (name, other) not in old_needs:
-                needy.setdefault(other, set()).add(name)
-        for name, other in ((name, other) for name, others in tied.items() for other in others):
-            needy.setdefault(other, set()).add(name)
-        held: dict[str, tuple[Side | None, str]] = {n: (None, f"{_why(e)}; no trial has it") for n, e in lost.items()}
-        for failed, like, links in ((bad, good, needy), (good, bad, tied)):
-            for gone, error in failed.failures.items():
-                for name in (
-                    sorted(graph.closure([gone], links) - lost.keys()) if gone not in lost or like is good else ()
-                ):
-                    reason = _why(error) if name == gone else f"it moves with {gone}, which cannot be had"
-                    if held.setdefault(name, (like, f"{reason}; every trial is as in {like.label}"))[0] is not like:
-                        raise SetupError(str(error), error.output)
-        for name, (side, reason) in held.items():
-            self._hold(name, side, reason)
-
-
-def _why(error: SetupError) -> str:
-    return str(error).rstrip(".")
-
-
-def _listed(names: Iterable[str], most: int = 5) -> str:
-    every = list(names)
-    return ", ".join(every[:most]) + f" and {len(every) - most} more" * (len(every) > most)
+                self.good.pins[name] = self.bad.pins[name] = (replace(side.pins[name][0], marker=marker),)

@@ -61,7 +61,8 @@ class History:
                 for other, known in self._good.entries.items()
                 if other not in stay
                 and other in self._new
-                and packages.get(other) == self._old[other] != self._new[other]
+                and other in packages
+                and packages.get(other) == self._old.get(other) != self._new[other]
                 for one in needs(known, self._good.target, self._old)
                 if one.name == current and not satisfies(packages[current], one)
             }

@@ -4,21 +4,20 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib.metadata import Distribution
 from pathlib import Path, PurePath
 
 from whybreak.builders.pypi import store_of
 from whybreak.builders.pypi.configuration import configuration
-from whybreak.builders.pypi.entry import Entry, requirements_of
-from whybreak.builders.pypi.store import Store
-from whybreak.builders.pypi.target import Target, assumed_target
+from whybreak.builders.pypi.entry import Entry
+from whybreak.builders.pypi.store import Store, flaw_of
+from whybreak.builders.pypi.target import Target, assumed_target, packages_on
 from whybreak.builders.pypi.uv import Uv
 from whybreak.builders.runtime import interpreter
 from whybreak.errors import BuildError, InputError
 from whybreak.factors.factor import Context
 from whybreak.factors.runtime.sides import Resolver
 from whybreak.folders import cache_folder
-from whybreak.installed import normalised, python_packages
+from whybreak.installed import PROJECT_RUNNERS, normalised, python_packages
 from whybreak.model.plan import Plan, Runtime
 from whybreak.model.pypi import Pin, PythonEnvironment, PythonPackage, PythonPackages, PythonRequirements, Registries
 from whybreak.model.runtime import Runtimes
@@ -32,6 +31,7 @@ USUAL_EXTRAS = ("dev", "develop", "test", "tests", "testing")
 @dataclass
 class Side:
     label: str
+    context: Context
     asked: Sequence[PythonRequirements]
     """Empty for an environment, which has exactly what it has."""
     target: Target
@@ -56,13 +56,31 @@ class Side:
         """On its own Python."""
         return self.on(self.target)
 
+    def install(self) -> None:
+        """Learn what its packages require, and which of them cannot be had."""
+        packages = self.packages
+        refusals = ((name, self._refusal(name, package)) for name, package in packages.items())
+        self.failures = {name: BuildError(f"{name} is not installed: {why}.") for name, why in refusals if why}
+        if self.store:
+            found = self.store.obtain(
+                {n: p for n, p in packages.items() if n not in self.failures}, self.context.notify
+            )
+            self.entries = {name: entry for name, entry in found.items() if isinstance(entry, Entry)}
+            self.failures |= {name: error for name, error in found.items() if isinstance(error, BuildError)}
+
+    def _refusal(self, name: str, package: PythonPackage) -> str | None:
+        """A stranger must not choose what is fetched with the user's credentials, or read from the user's disk."""
+        if package.url and not package.record and not _is_trusted(self.context):
+            return "it comes from a URL, and none that a capsule names is fetched" if self.store else None
+        return flaw_of(name, package)
+
 
 class Sides:
     """The two sides as their sources state them, and what is installed for the command."""
 
     def __init__(self, pairs: Sequence[Pair[Source]], context: Context) -> None:
         self.context = context
-        self.trusted = all(setup.trusted for setup in (*context.good, *context.bad))
+        self.trusted = _is_trusted(context)
         self._sources = [self._stated([pair.good for pair in pairs]), self._stated([pair.bad for pair in pairs])]
         asked = [part for side in self._sources for part in side if isinstance(part, PythonRequirements)]
         stated = [item for part in asked for item in part.extras.items()]
@@ -76,13 +94,15 @@ class Sides:
             folder=context.folder.relative_to(context.project).as_posix(),
             program=context.command[0] if context.command else None,
             trusted=self.trusted,
-            replaces=tuple(self._own_environments()),
+            replaces=tuple(sorted(set(self._own_environments()))),
         )
 
     @cached_property
     def here(self) -> Mapping[str, PythonPackage]:
         """A stranger's command is never looked into."""
         context = self.context
+        if context.site and not context.site.is_host and (found_there := packages_on(context.site)):
+            return found_there
         program = context.command[0] if context.command and self.trusted else "python"
         for word in (program, "python"):
             if found := python_packages(word, context.inherited, context.project):
@@ -94,6 +114,8 @@ class Sides:
 
     def _own_environments(self) -> Iterator[str]:
         context = self.context
+        parts = (part for side in self._sources for part in side if isinstance(part, PythonPackages))
+        yield from (part.environment for part in parts if part.environment and not context.options.in_place)
         for folder in () if context.options.in_place else dict.fromkeys((context.project, context.folder)):
             inside = folder.relative_to(context.project)
             for mark in sorted((context.source / inside).glob("*/pyvenv.cfg")):
@@ -116,7 +138,7 @@ class Sides:
         asked = [part for part in parts if isinstance(part, PythonRequirements)]
         if asked and len(asked) < len(parts):
             raise InputError("One side names both a whole Python environment and a file of packages. Give one of them.")
-        side = Side(" and ".join(part.label for part in parts), asked, target, uv, store, need.extras)
+        side = Side(" and ".join(part.label for part in parts), context, asked, target, uv, store, need.extras)
         for part in parts:
             side.add(part.pins if isinstance(part, PythonRequirements) else (Pin(*p) for p in part.packages.items()))
         return side
@@ -132,20 +154,16 @@ class Sides:
             found.append(str(release) if release else None)
         return found[0] or found[1], found[1] or found[0]
 
-    def tools(self) -> Iterator[str]:
-        """The installed packages whose scripts or modules the command names."""
-        command = self.context.command if self.trusted else ()
+    @cached_property
+    def tools(self) -> list[str]:
+        """The installed packages whose scripts or modules the command names. A whole environment has its own."""
+        if not (self.trusted and any(isinstance(part, PythonRequirements) for side in self._sources for part in side)):
+            return []
+        command = self.context.command
         words = [word for before, word in zip(["run", *command], command, strict=False) if before in ("-m", "run")]
-        for word in (PurePath(word).name.partition(".")[0] for word in words):
-            if normalised(word) in self.here and word not in ("uv", "poetry", "pdm", "pipenv", "tox", "nox"):
-                yield normalised(word)
-            elif not word.startswith("python") and word != "uv":
-                yield from (name for name, package in self.here.items() if _has_script(package, word, name))
-
-    def installed_needs(self, name: str, target: Target) -> list[str]:
-        record = self.here[name].record
-        requirements = requirements_of(Distribution.at(record)) if record else []
-        return [one.name for one in requirements if one.name in self.here and target.meets(one.marker)]
+        names = {PurePath(word).name.partition(".")[0] for word in words} - set(PROJECT_RUNNERS)
+        named = {name for name in map(normalised, names) if name in self.here}
+        return sorted(named | {name for name, p in self.here.items() if any(_has_script(p, word) for word in names)})
 
     def with_record(self, pin: Pin) -> Pin:
         """The project's own install knows its scripts and its folders best."""
@@ -155,9 +173,13 @@ class Sides:
         return replace(pin, package=replace(pin.package, record=found.record))
 
 
-def _has_script(package: PythonPackage, word: str, name: str) -> bool:
+def _is_trusted(context: Context) -> bool:
+    return all(setup.trusted for setup in (*context.good, *context.bad))
+
+
+def _has_script(package: PythonPackage, word: str) -> bool:
     file = Path(package.record or "", "entry_points.txt")
-    text = file.read_text("utf-8", "replace") if file.is_file() and name != normalised(word) else ""
+    text = file.read_text("utf-8", "replace") if package.record and file.is_file() else ""
     return bool(re.search(rf"\[console_scripts\][^\[]*^{re.escape(word)} *=", text, re.MULTILINE))
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from whybreak.errors import InputError
-from whybreak.model.pypi import PythonRequirements
+from whybreak.model.pypi import Pin, PythonRequirements
 from whybreak.model.setup import Part, Setup
 from whybreak.sources.dated import Manifest, is_date
 from whybreak.sources.document import Document, Reader
@@ -73,12 +73,32 @@ def _part(document: Document, format: str) -> Part:
     except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else "its parts are not laid out as expected"
         raise InputError(f"{document.label} is not a valid {format} file: {problem}.") from None
+    for pin in part.pins if isinstance(part, PythonRequirements) else ():
+        _check(pin, document)
     return part
+
+
+def _check(pin: Pin, document: Document) -> None:
+    from packaging.markers import Marker
+
+    package = pin.package
+    texts = (pin.marker, package.version, package.url or "", package.index or "", *package.hashes)
+    if not all(isinstance(text, str) and text.isprintable() for text in texts):
+        raise InputError(f"{document.label}: the version, source or hashes of {pin.name} are not plain text.")
+    try:
+        if pin.marker:
+            Marker(pin.marker)
+    except ValueError:
+        raise InputError(f"{document.label}: the marker of {pin.name} is not valid: {pin.marker[:80]}") from None
 
 
 def _read(document: Document, format: str | None) -> Setup:
     format = format or ("pyproject" if _is_manifest(document) else _format_of(document))
     assert format
+    if format == "venv":
+        from whybreak.sources.pypi import venv
+
+        return venv.read(document)
     return Setup(document.label, (_part(document, format),))
 
 
