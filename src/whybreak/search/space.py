@@ -44,7 +44,7 @@ class Space:
         return any(self.closure(unit) >> other & 1 or self.closure(other) >> unit & 1 for other in others)
 
     def weight(self, unit: int) -> float:
-        return sum(self.weights[index] for index in self.tied(unit))
+        return sum(self.weights[index] for index in self._tied[unit]) if unit in self._tied else self.weights[unit]
 
     def order(self, mask: int) -> list[int]:
         """The units of a set, likeliest first, but each after those that it requires."""

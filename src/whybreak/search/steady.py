@@ -51,7 +51,7 @@ class SteadySearch:
             self._answer.suspects = suspects
             self._answer.runs_left = runs_left + 2 * self._rigour.confirm + self._rigour.leave_out
 
-        return PrefixSearch(self._space, self._ledger, start, self._rigour.repeat, note).run()
+        return (yield from PrefixSearch(self._space, self._ledger, start, self._rigour.repeat, note).run())
 
     def _untie(self, members: list[int]) -> Strategy[list[int]]:
         """A declared tie may be needless. If one of a unit shows the bug without the others, it is the member."""
