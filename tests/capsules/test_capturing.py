@@ -4,11 +4,14 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 import whybreak
 from tests.capsules.bug_report import BugReport, read
+from whybreak.capsules.privacy import Privacy
+from whybreak.report.redact import Redactor
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0" * 2
 
@@ -72,6 +75,7 @@ def test_the_commit_the_folder_the_edits_and_untracked_names_are_recorded(projec
 def test_a_file_that_was_only_touched_is_no_edit(project):
     report = BugReport(project, "true", {"a": "1\n", "b": "1\n"})
     os.utime(report.reporter.path / "a", (1, 1))
+    assert "edits" not in read(report.capture("c"))["repository"]
     report.reporter.write("b", "2\n")
     report.reporter.git("config", "diff.autoRefreshIndex", "false")
     index = (report.reporter.path / ".git/index").read_bytes()
@@ -122,6 +126,18 @@ def test_no_field_holds_a_secret_the_user_name_or_the_home_folder(project):
     ]
     assert {"settings.py:1", "settings.py:5", "key.py:1", "argument 3", "DB_URL", "WHO"} <= left_out(capsule).keys()
     assert "settings.py:1" in report.captured.stderr
+
+
+def test_a_path_or_a_word_that_merely_ends_like_the_users_own_is_kept(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/ann")
+    monkeypatch.setenv("USER", "ann")
+    privacy = Privacy(Path("/app"), Redactor())
+    kept = "import '@/app'; ./app /apple /app.js cannot annotate"
+    assert privacy.exact(kept) == kept
+    assert (
+        privacy.shown("-I/app/x <b>/home/ann</b> Ann's /home/anna")
+        == "-I<<project>>/x <b><<home>></b> user's /home/anna"
+    )
 
 
 def test_only_harmless_and_named_values_are_recorded(project):
@@ -190,6 +206,7 @@ def test_a_command_that_is_stopped_is_recorded_as_hanging(project):
     process.send_signal(signal.SIGINT)
     process.communicate(timeout=50)
     assert read(project.path / "capsule.json")["run"]["status"] is None
+    assert process.returncode == 130
 
 
 @pytest.mark.parametrize(

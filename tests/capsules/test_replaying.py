@@ -136,6 +136,8 @@ def test_what_stops_a_replay_is_named(project):
     result = whybreak.replay(capsule, "no-such-program")
     assert (result.status, result.exit_code) == ("setup_failed", 5)
     assert "Cannot start no-such-program" in result.message
+    with pytest.raises(whybreak.InputError, match="folder absent is not in the capsule's commit"):
+        whybreak.replay(rewrite(capsule, lambda capsule: capsule["run"].update(folder="absent")))
     report.reporter.commit()
     with pytest.raises(whybreak.InputError, match="fetch it"):
         whybreak.replay(report.capture("later"))

@@ -43,14 +43,13 @@ def capture(
     except Private as why:
         raise InputError(f"The working folder cannot be named in public: {why}. Run from another one.") from None
     environment = recorder.environment
-    program = str(folder / command[0]) if os.path.dirname(command[0]) else command[0]
     with ThreadPoolExecutor() as pool:
         machine = pool.submit(record_machine, project, environment)
         hasher = pool.submit(lambda: Hasher(salt) if salt else None)
         # Edits are taken first, since the command may write files. Packages come last, since it may install them.
         repository = recorder.repository(output and output.absolute())
         run = recorder.run(run_as_usual(command, folder, environment, echo, timeout), within)
-        programs = dict.fromkeys(runtimes_used(command, folder, project, environment), program)
+        programs = runtimes_used(command, folder, project, environment)
         capsule = recorder.capsule(run, repository, machine.result(), programs, include, hasher.result())
     data = to_json(capsule)
     decode(data, "What was captured")

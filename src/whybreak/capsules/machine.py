@@ -20,6 +20,7 @@ from whybreak.model.capsule import Machine, TimeZone
 PACKAGE_MANAGERS = {"npm": "", "uv": "", "yarn": "yarn.lock", "pnpm": "pnpm-lock.yaml", "poetry": "poetry.lock"}
 BUILD_TOOLS = {"git": "", "make": "", "cc": "", "cmake": "CMakeLists.txt", "rustc": "Cargo.toml", "go": "go.mod"}
 """Each with the file that a project must have for it to be asked, where asking is slow."""
+NOT_INSTALLED = " is not installed"
 PATIENCE = 5.0
 _NO_DOWNLOADS = {"COREPACK_ENABLE_NETWORK": "0", "RUSTUP_AUTO_INSTALL": "0", "GOTOOLCHAIN": "local"}
 
@@ -57,7 +58,8 @@ def _time_zone() -> str | None:
 
 def _locale(environment: Mapping[str, str]) -> str:
     named = (environment.get(name) for name in ("LC_ALL", "LC_CTYPE", "LANG"))
-    return next(filter(None, named), locale.setlocale(locale.LC_CTYPE) if system.WINDOWS else "C")
+    name = next(filter(None, named), locale.setlocale(locale.LC_CTYPE) if system.WINDOWS else "C")
+    return name if name in ("C", "POSIX") or system.has_locale(name) else name + NOT_INSTALLED
 
 
 def _version_of(name: str, environment: Mapping[str, str]) -> str | None:

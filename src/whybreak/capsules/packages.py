@@ -5,13 +5,15 @@ import posixpath
 import re
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from whybreak import system
 from whybreak.capsules.fields import fitting
 from whybreak.capsules.privacy import Privacy, Private
 from whybreak.installed import python_packages
-from whybreak.model.capsule import LeftOut, NpmEntry, NpmPath, NpmTree, PythonEntry, PythonName
+from whybreak.model.capsule import FilePath, LeftOut, NpmEntry, NpmPath, NpmTree, PythonEntry, PythonName
 
 RuntimeName = Literal["python", "node"]
 _PROGRAMS: dict[RuntimeName, re.Pattern[str]] = {
@@ -26,23 +28,42 @@ _SIGNS: dict[RuntimeName, tuple[str, ...]] = {
 
 def runtimes_used(
     command: Sequence[str], folder: Path, project: Path, environment: Mapping[str, str]
-) -> set[RuntimeName]:
-    """Those that the program is or names. Behind a shell or make, also those that the project is written for.
+) -> dict[RuntimeName, str]:
+    """The runtimes of a command, each with the program that leads to it.
 
+    They are those that the program is or names; behind a shell or make, also those that the project is written for.
     Only their packages are recorded: a Node project must not be made to rebuild every Python package on the machine.
     """
-    program = shutil.which(
-        folder / command[0] if os.path.dirname(command[0]) else command[0], path=environment.get("PATH")
-    )
-    head = b""
-    if program and os.access(program, os.R_OK):
-        with open(program, "rb") as file:
-            head = file.read(2**16)
-    script = os.fsdecode(head) if head.startswith(b"#!") else ""
-    if used := _named_in(os.path.basename(command[0])) or _named_in(script.partition("\n")[0]):
-        return used
+    program = str(folder / command[0]) if os.path.dirname(command[0]) else command[0]
+    head = _start_of(shutil.which(program, path=environment.get("PATH")) or "")
+    script = head if head.startswith("#!") else ""
+    if used := _named_in(os.path.basename(program)) or _named_in(script.partition("\n")[0]):
+        return dict.fromkeys(used, program)
+    files = [*command[1:20], *["Makefile"] * (os.path.basename(program) == "make")]
+    text = " ".join([*command, script, *(_start_of(folder / name) for name in files)])
     written_for = {n for n, signs in _SIGNS.items() for f in (folder, project) for s in signs if any(f.glob(s))}
-    return _named_in(" ".join([*command, script])) | written_for
+    programs = dict.fromkeys(_named_in(text) | written_for, program)
+    for prefix in (mark.parent for f in (project, folder) for mark in f.glob("*/pyvenv.cfg")):
+        if f"{prefix.name}/{system.SCRIPTS}/" in text:  # the script starts it, or activates it
+            programs["python"] = str(prefix / system.SCRIPTS / "python")
+    return programs
+
+
+def _start_of(path: str | Path) -> str:
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return os.fsdecode(file.read(2**16))
+    return ""
+
+
+def environment_within(project: Path, python: str, privacy: Privacy) -> str | None:
+    """The folder of an interpreter's virtual environment, if it lies in the project, where scripts may name it."""
+    prefix = Path(python).absolute().parent.parent
+    with suppress(Private):
+        if project in prefix.parents and (prefix / "pyvenv.cfg").exists():
+            return privacy.exact(fitting(prefix.relative_to(project).as_posix(), FilePath, "such a folder"))
+    return None
 
 
 def _named_in(text: str) -> set[RuntimeName]:

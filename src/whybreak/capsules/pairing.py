@@ -16,7 +16,7 @@ from whybreak.capsules.recording import Recorder
 from whybreak.capsules.spelling import unspell
 from whybreak.errors import InputError
 from whybreak.git import head_of
-from whybreak.model.capsule import Capsule, LeftOut, Repository
+from whybreak.model.capsule import Capsule, LeftOut, NpmTree, Repository
 from whybreak.model.captured import CapsuleSetup
 from whybreak.model.options import Options
 from whybreak.model.setup import Recording, Setup
@@ -37,7 +37,7 @@ def paired(good: Setup | None, bad: Setup | None, project: Path) -> tuple[Capsul
     given = next(setup for setup in (bad, good) if isinstance(setup, CapsuleSetup))
     one = good if isinstance(good, CapsuleSetup) else _this_machine(given.capsule, project, with_edits=False)
     other = bad if isinstance(bad, CapsuleSetup) else _this_machine(given.capsule, project, with_edits=True)
-    old, new = _evened(one.capsule, other.capsule)
+    old, new = _evened(one, other.capsule), _evened(other, one.capsule)
     reasons = _reasons(old, new, project, both_ran=one.ran and other.ran)
     repository = given.capsule.repository
     # With no commit named, the working tree would show a stranger the files that git ignores, such as .env.
@@ -53,7 +53,7 @@ def paired(good: Setup | None, bad: Setup | None, project: Path) -> tuple[Capsul
         own = named.parts if named else ()
         label, kinds = named.label if named else HERE, {part.kind for part in own}
         parts = parts_of(capsule, label, reasons, with_hashes=old.salt_id == new.salt_id)
-        notes = (*(named.notes if named else ()), *(_notes(one, other, recording) if recording else ()))
+        notes = (*(named.notes if named else ()), *(_notes(one, other, recording, project) if recording else ()))
         parts = (part for part in parts if part.kind not in kinds)
         return replace(side, label=label, parts=(*parts, *own), recording=recording, notes=notes, capsule=capsule)
 
@@ -80,18 +80,28 @@ def _this_machine(like: Capsule, project: Path, *, with_edits: bool) -> CapsuleS
     return CapsuleSetup(HERE, (), trusted=False, capsule=structs.replace(capsule, variables=variables), ran=False)
 
 
-def _evened(good: Capsule, bad: Capsule) -> Iterator[Capsule]:
-    """A side that has no packages of a kind, or no such runtime, takes the other's: every trial needs them."""
-    for side, other in ((good, bad), (bad, good)):
-        lacking = [name for name in other.runtimes if name not in side.runtimes]
-        changes: dict[str, object] = {"runtimes": other.runtimes | side.runtimes}
-        names: list[str] = [*lacking]
-        for field, name in (("python_packages", "Python packages"), ("npm_packages", "npm packages")):
-            if getattr(side, field) is None and getattr(other, field):
-                changes[field] = getattr(other, field)
-                names.append(name)
-        why = f"the {'good' if side is good else 'bad'} side has none installed, so the other side's stand in"
-        yield structs.replace(side, **changes, left_out=(*side.left_out, *(LeftOut(name, why) for name in names)))
+def _evened(side: CapsuleSetup, other: Capsule) -> Capsule:
+    """Every trial needs each runtime and kind of packages that either side has.
+
+    A run that was made with no packages had none. A clone with none has merely not been set up yet.
+    """
+    capsule = side.capsule
+    borrowed: list[str] = [name for name in other.runtimes if name not in capsule.runtimes]
+    python, npm = capsule.python_packages, capsule.npm_packages
+    if python is None and other.python_packages:
+        python, borrowed = other.python_packages, [*borrowed, "Python packages"]
+    if npm is None and other.npm_packages:
+        had_none = side.ran and "node" in capsule.runtimes
+        npm = NpmTree(other.npm_packages.folder, {}) if had_none else other.npm_packages
+        borrowed += ["npm packages"] * (not had_none)
+    why = f"{side.label} has none installed, so every trial takes the other side's"
+    return structs.replace(
+        capsule,
+        runtimes=other.runtimes | capsule.runtimes,
+        python_packages=python,
+        npm_packages=npm,
+        left_out=(*capsule.left_out, *(LeftOut(name, why) for name in borrowed)),
+    )
 
 
 def _reasons(good: Capsule, bad: Capsule, project: Path, *, both_ran: bool) -> dict[str, str]:
@@ -120,7 +130,7 @@ def _reasons(good: Capsule, bad: Capsule, project: Path, *, both_ran: bool) -> d
     )
 
 
-def _notes(good: CapsuleSetup, bad: CapsuleSetup, recording: Recording) -> Iterator[str]:
+def _notes(good: CapsuleSetup, bad: CapsuleSetup, recording: Recording, project: Path) -> Iterator[str]:
     old, new = good.capsule, bad.capsule
     if old.salt_id and new.salt_id and old.salt_id != new.salt_id:
         yield "The capsules were made with different salts, so their hashes cannot be compared."
@@ -129,6 +139,8 @@ def _notes(good: CapsuleSetup, bad: CapsuleSetup, recording: Recording) -> Itera
     if not any(side.capsule.repository for side in (good, bad) if side.ran):
         where = "this clone's HEAD" if recording.commit else "the files of this folder"
         yield f"No commit was captured, so trials run on {where}, and the code may not be the same."
+    if recording.commit and (project / ".gitmodules").exists():
+        yield "Trials run on a checkout without the project's submodules."
     if old.machine.time_zone != new.machine.time_zone:
         yield "Where TZ was unset, the system's time zone stands for it."
 

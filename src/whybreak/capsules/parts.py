@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from whybreak.capsules.machine import PACKAGE_MANAGERS
+from whybreak.capsules.machine import NOT_INSTALLED, PACKAGE_MANAGERS
 from whybreak.capsules.spelling import unspell
 from whybreak.errors import InputError
 from whybreak.installed import PROJECT_RUNNERS
@@ -46,6 +46,7 @@ def parts_of(capsule: Capsule, label: str, reasons: Mapping[str, str], *, with_h
                 n: PythonPackage(p.version, None if p.from_registry else UNKNOWN_SOURCE, p.local)
                 for n, p in python.items()
             },
+            capsule.python_environment,
         )
     if npm := capsule.npm_packages:
         packages = {
@@ -72,9 +73,11 @@ def _facts(capsule: Capsule, label: str) -> Facts:
         values["commit", "that is a job for git bisect"] = repository.commit[:12]
     untracked = repository.untracked if repository else ()
     gaps = [NotVaried(name, "untracked, so a capsule holds only the name") for name in untracked]
+    if machine.locale and machine.locale.endswith(NOT_INSTALLED):
+        gaps.append(NotVaried("locale", f"{machine.locale} there, and trials may be given a working one"))
     # A variable that was left out is listed among the variables.
     left_out = (entry for entry in capsule.left_out if entry.name not in capsule.variables)
-    gaps += [NotVaried(entry.name, f"left out of the capsule: {entry.reason}") for entry in left_out]
+    gaps += [NotVaried(entry.name, entry.reason) for entry in left_out]
     return Facts(label, values, tuple(gaps))
 
 

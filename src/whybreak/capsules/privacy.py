@@ -9,11 +9,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from whybreak.capsules.spelling import spell
+from whybreak.model.capsule import USER
 from whybreak.model.plan import HOME, PROJECT
 from whybreak.report.redact import Redactor
 
-USER = "user"
-"""What output calls the user. The sandbox's user has this name too, so a failure that repeats it is the same."""
 _NOBODY_IN_PARTICULAR = frozenset(
     """
     admin administrator app build builder ci circleci codespace core debian dev developer docker ec2-user git guest
@@ -36,12 +35,15 @@ class Privacy:
             for folder, placeholder in ((project, PROJECT), (home, HOME))
             for spelling in _spellings(folder)
         }
-        self._folder = _any_of(self._folders, r"(?<![\w.>-])(?:{})(?![\w@+-]|\.\w)|(?<=-[A-Z])(?:{})(?=/)")
+        folders = _any_of(self._folders)
+        self._folder = re.compile(rf"(?:(?<![\w.@~}})*-])|(?<=-[A-Z])){folders}(?![\w@+-]|\.\w)")
         names = {home.name, *(os.environ.get(name, "") for name in ("USER", "LOGNAME", "USERNAME", "SUDO_USER"))}
         with suppress(OSError, KeyError):
             names.add(getpass.getuser())
-        personal = (name for name in names if len(name) > 1 and name.lower() not in _NOBODY_IN_PARTICULAR)
-        self._user = _any_of(personal, r"(?i)(?:(?<![^\W\d_])|(?<=%2F)|(?<=\\[nt]))(?:{})s?(?![^\W\d_])")
+        personal = [name for name in names if len(name) > 1 and name.lower() not in _NOBODY_IN_PARTICULAR]
+        # A short name counts only as a word, since it is part of many others.
+        word = rf"(?:(?<![^\W\d_])|(?<=%2F)|(?<=\\[nt])){_any_of(personal)}s?(?![^\W\d_])"
+        self._user = re.compile(f"{_any_of(name for name in personal if len(name) > 6)}|{word}", re.IGNORECASE)
 
     def portable(self, text: str) -> str:
         """With a plan's placeholders for the project and the home folder."""
@@ -78,6 +80,6 @@ def _spellings(folder: Path) -> set[str]:
     return {form for some in forms for form in some}
 
 
-def _any_of(words: Iterable[str], pattern: str) -> re.Pattern[str]:
-    longest_first = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    return re.compile(pattern.replace("{}", longest_first or "(?!)"))
+def _any_of(words: Iterable[str]) -> str:
+    """A pattern for the longest of some words. With none, it matches nothing."""
+    return f"(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True))) or '(?!)'})"

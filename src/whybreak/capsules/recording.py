@@ -106,6 +106,7 @@ class Recorder:
             python_packages=packages.record_python(python, environment, self._project, privacy, left_out)
             if python
             else None,
+            python_environment=packages.environment_within(self._project, python, privacy) if python else None,
             npm_packages=packages.record_npm(self._folder, self._project, privacy, left_out)
             if "node" in programs
             else None,

@@ -30,6 +30,7 @@ from whybreak.model.plan import HOME, PROJECT, Plan
 from whybreak.model.replay import PatchVerdict, Replay, Verdict
 from whybreak.model.report import Check, Excerpt
 from whybreak.model.setup import Recording
+from whybreak.runners.docker import DockerRunner
 from whybreak.runners.runner import Job, Runner, Watch
 from whybreak.runners.sandbox import SandboxRunner
 from whybreak.sources import capsule as capsule_source
@@ -176,7 +177,7 @@ class Replayer(Session):
             command = shlex.join(_shown(stage.recording.command or stage.run.command))
             self.notify(Notice(f"A shell in {stage.runner.where}. Its changes end with it. The command was: {command}"))
             plan = stage.patched or stage.plan
-            if on_terminal and isinstance(stage.runner, SandboxRunner):
+            if on_terminal and isinstance(stage.runner, SandboxRunner | DockerRunner):
                 return stage.runner.converse(Job(argv, plan))
             watch = Watch(_show, lambda: float("inf"))
             return stage.runner.run(Job(argv, plan, _relay_input), watch).status or 0

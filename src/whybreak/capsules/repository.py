@@ -24,8 +24,10 @@ def record_repository(
     """None outside a git repository, and in one with no commit."""
     if (commit := head_of(project)) is None:
         return None
-    edits, room = {}, MOST_EDITED_BYTES
-    for path, patch in _patches(project):
+    edits, room, patches = {}, MOST_EDITED_BYTES, list(_patches(project))
+    # A secret that is plain to see in one hunk may stand bare in another, or in the command's output.
+    privacy.redactor.learn(("", privacy.portable(patch)) for _, patch in patches if len(patch) <= room)
+    for path, patch in patches:
         try:
             if len(patch) > room:
                 raise Private("the edit is too large")
@@ -54,7 +56,7 @@ def _names(listing: bytes) -> list[str]:
 def _patches(project: Path) -> Iterator[tuple[str, str]]:
     """Each edited path, with its patch. git lists them, and then gives them in order."""
     listing, _, patches = _text(git(project, *_DIFF)).partition("\0\0")
-    entries = listing.split("\0") if listing else []
+    entries = filter(None, listing.split("\0"))
     sections = re.split(r"(?m)^diff --git ", patches)[1:]
     return zip((entry.split("\t", 2)[2] for entry in entries), sections, strict=True)
 
@@ -91,8 +93,7 @@ def _hunks(patch: str) -> Iterator[Hunk]:
 
 
 def _public(hunk: Hunk, privacy: Privacy) -> Hunk:
-    """A secret may span lines, so each side is judged whole. The command may also print one that stands here."""
-    whole = ["".join(lines) for lines in (hunk.removed, hunk.added)]
-    privacy.redactor.learn(("", privacy.portable(text)) for text in whole)
+    """A secret may span lines, so each side is judged whole."""
+    whole = ("".join(lines) for lines in (hunk.removed, hunk.added))
     removed, added = (tuple(re.findall(r".*\n|.+", privacy.exact(text))) for text in whole)
     return fitting(Hunk(hunk.line, removed, added), Hunk, "so long a line")

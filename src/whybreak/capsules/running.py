@@ -14,6 +14,7 @@ from whybreak import system
 from whybreak.errors import InputError
 from whybreak.trial.output import Output
 
+GRACE = 1.0
 LINGER = 0.25
 """Seconds of silence after the command's end, before a pipe that a daemon holds open is given up."""
 
@@ -78,11 +79,13 @@ def run_as_usual(
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
+    """Ctrl-C has reached the command too, and it may need a moment to tidy up."""
     import psutil
 
     with suppress(psutil.Error):
-        for child in psutil.Process(process.pid).children(recursive=True):
-            with suppress(psutil.Error):
-                child.kill()
-    process.kill()
+        family = [leader := psutil.Process(process.pid), *leader.children(recursive=True)]
+        for ask in (psutil.Process.terminate, psutil.Process.kill):
+            for member in psutil.wait_procs(family, GRACE)[1]:
+                with suppress(psutil.Error):
+                    ask(member)
     process.wait()

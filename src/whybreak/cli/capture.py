@@ -44,4 +44,6 @@ def command(argv: tuple[str, ...], output: str, as_json: bool, no_color: bool, *
     click.echo("\n" + render_captured(capsule, output), err=True, color=shared.colour(no_color))
     if as_json:
         shared.print_json(capsule)
-    return 124 if capsule.run.status is None else capsule.run.status
+    if capsule.run.status is None:
+        return 124 if options["timeout"] and capsule.run.seconds >= options["timeout"] - 0.001 else 130
+    return capsule.run.status

@@ -24,6 +24,7 @@ Examples:
 @click.option("--patch", type=click.Path(readable=False), help="Also try this fix. Exits 0 only if it cures.")
 @click.option("--shell", is_flag=True, help="Open a shell in the rebuilt setup, in place of the command.")
 @click.option("--env", multiple=True, metavar="NAME=value", callback=shared.assignments, help="Supply a value.")
+@click.option("--cwd", type=click.Path(readable=False), help="A working folder in place of the capsule's.")
 @click.option("--contains", metavar="TEXT", help="The failure is this text in the output.")
 @click.option("--matches", metavar="REGEX", help="The failure is this pattern in the output.")
 @click.option("--timeout", type=shared.Duration(), help="For each run: 90, 15m.")

@@ -38,6 +38,13 @@ class FileFactor(Factor):
         states = {p: [self._state(p, side) for side in (good, bad)] for p in paths if context.site}
         self._good = {path: both[0] for path, both in states.items()}
         self._edited = list(good)
+        folder = context.folder.relative_to(context.project)
+        if (
+            context.site
+            and not (context.source / folder).is_dir()
+            and not any(folder in Path(p).parents for p in paths)
+        ):
+            raise InputError(f"The working folder {folder} is not in the capsule's commit. Name another with --cwd.")
         self.differences = [
             Difference(
                 f"file:{path}",

@@ -12,6 +12,8 @@ from whybreak.model.signature import Signature
 FORMAT = "whybreak-capsule"
 VERSION = 1
 MOST_BYTES = 16 * 2**20
+USER = "user"
+"""What a capsule calls its maker. The sandbox's user has this name too, so a failure that repeats it is the same."""
 
 
 def _whole(pattern: str, longest: int) -> Meta:
@@ -31,7 +33,7 @@ Commit = Annotated[str, _whole(r"[0-9a-f]{40}|[0-9a-f]{64}", 64)]
 Digest = Annotated[str, _whole(r"[0-9a-f]{32}", 32)]
 VariableName = Annotated[str, _whole(r"[^\x00-\x1f\x7f=-][^\x00-\x1f\x7f=]*", 256)]
 TimeZone = Annotated[str, _whole(r"[A-Za-z][A-Za-z0-9_+:-]*(?:/[A-Za-z0-9_+-]+)*", 64)]
-RuntimeVersion = Annotated[str, _whole(r"[0-9]+(?:\.[0-9]+){0,2}(?:-?[a-z]+\.?[0-9]*)?", 32)]
+RuntimeVersion = Annotated[str, _whole(r"(?:pypy|graalpy)?[0-9]+(?:\.[0-9]+){0,2}(?:-?[a-z]+\.?[0-9]*)?t?", 32)]
 PythonName = Annotated[str, _whole(r"[a-z0-9]+(?:-[a-z0-9]+)*", 214)]
 PythonVersion = Annotated[str, _whole(r"(?:[0-9]+!)?[0-9][A-Za-z0-9.+_-]*", 128)]
 NpmName = Annotated[str, _whole(_NPM_NAME, 214)]
@@ -149,5 +151,7 @@ class Capsule(_Strict, frozen=True, kw_only=True):
     salt_id: Digest | None = None
     """Equal in capsules whose hashes can be compared."""
     python_packages: Annotated[dict[PythonName, PythonEntry], Meta(max_length=20_000)] | None = None
+    python_environment: FilePath | None = None
+    """The virtual environment's folder, if it lies within the project."""
     npm_packages: NpmTree | None = None
     left_out: tuple[LeftOut, ...] = ()

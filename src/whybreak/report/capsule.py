@@ -44,7 +44,9 @@ def render_capsule(capsule: Capsule) -> str:
         "Variables": _rows(
             *((name, _value(value)) for name, value in capsule.variables.items()), ("(salt id)", capsule.salt_id)
         ),
-        "Python packages": _rows(*((name, _release(entry)) for name, entry in python.items())),
+        "Python packages" + f" in {capsule.python_environment}" * bool(capsule.python_environment): _rows(
+            *((name, _release(entry)) for name, entry in python.items())
+        ),
         f"npm packages in {npm and npm.folder}": _rows(
             *((path, f"{entry.name}@{_release(entry)}") for path, entry in (npm.packages if npm else {}).items())
         ),

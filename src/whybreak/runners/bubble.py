@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from whybreak.folders import cache_folder
+from whybreak.model.capsule import USER
 from whybreak.trial.workspace.overlay import bubblewrap
 
-USER = "user"
 PATH = "/usr/local/bin:/usr/bin:/bin"
 _SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /libx32".split()
 _SETTINGS = """

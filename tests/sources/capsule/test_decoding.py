@@ -112,7 +112,7 @@ PATHS = [
 ]
 SPECIFIERS = ["--registry=x", "-e", "1.0 --pre", "file:../x", "https://example.invalid/x", "../x", "1.0.0\n", ""]
 REFUSED = [
-    *((old, new) for old in ("app", "old.txt", "web", ".", "node_modules/run-async") for new in PATHS),
+    *((old, new) for old in ("app", ".venv", "old.txt", "web", ".", "node_modules/run-async") for new in PATHS),
     *((old, new) for old in ("setuptools", "75.6.0", "run-async", "2.4.0", "20.18.1") for new in SPECIFIERS),
     *(("0123456789abcdef0123456789abcdef01234567", new) for new in ("--upload-pack=x", "HEAD", "a" * 40 + "\n")),
     *(("LANG", new) for new in ("A=B", "", "A\0", "--bind", "A\nB")),
