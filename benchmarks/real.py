@@ -1,9 +1,10 @@
 """Real failures, rebuilt from public bug reports. The hints' weights were set without the held-out ones.
 
-whybreak runs each case as its user would, with --no-narrow, once with hints and once with --no-hints. Every start of
-the command is counted from outside, and must add up to the runs that it reports. A peer's search runs are the distinct
-mixes that it tried, less the two baselines, so its repeats are free. "Mixes" counts whybreak in that same way, which
-adds the mixes that only its verification tries. A search of no runs counts as one in a mean.
+whybreak runs each case once with hints and once with --no-hints, and with --no-narrow --verify 1, which save only runs
+that come after the search. Every start of the command is counted from outside, and must add up to the runs that it
+reports. A peer's search runs are the distinct mixes that it tried, less the two baselines, so its repeats are free.
+"Mixes" counts whybreak in that same way, which adds the mixes that only its verification tries. A search of no runs
+counts as one in a mean.
 
 The peers read only dotenv files, so they are given the differences that `whybreak diff` lists, in its order:
 - Where only variables differ, they get those variables with their real values, and run the real command in a fresh
@@ -17,6 +18,7 @@ import json
 import os
 import shlex
 import sys
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from statistics import geometric_mean
 from typing import NamedTuple
@@ -45,7 +47,7 @@ class Result(NamedTuple):
 
 
 def ours(case, project, variables, *options):
-    bisect = [WHYBREAK, "bisect", *case.args, "--json", "--no-cache", "--no-narrow", *options]
+    bisect = [WHYBREAK, "bisect", *case.args, "--json", "--no-cache", "--no-narrow", "--verify", "1", *options]
     done = peers.counted(bisect, case.command, project, env=variables)
     report = json.loads(done.output)
     assert done.runs == report["runs"]["total"], (case.name, done.runs, report["runs"])
@@ -118,7 +120,11 @@ def run(wanted=()):
     peers.program("envbisect")
 
     def rows(pool):
-        for case, (differences, results) in zip(cases, pool.map(measure, cases), strict=True):
+        for case, future in [(case, pool.submit(measure, case)) for case in cases]:
+            if error := future.exception():
+                traceback.print_exception(error)
+                continue
+            differences, results = future.result()
             measured[case] = results
             yield [case.set, case.name, differences, *map(str, results), results[0].mixes]
 
@@ -129,8 +135,9 @@ def run(wanted=()):
         ["Geometric mean", "Cases", "Right", *TOOLS, "Better peer over ours", "Mixes", "Better peer over mixes"],
         (summary(name, results) for name, results in (groups | {"all": [*measured.values()]}).items() if results),
     )
-    if wrong := [case.name for case, results in measured.items() if not all(ours.right for ours in results[:2])]:
-        sys.exit(f"whybreak's answer is wrong for: {', '.join(wrong)}.")
+    right = {case for case, (hinted, blind, *_) in measured.items() if hinted.right and blind.right}
+    if wrong := [case.name for case in cases if case not in right]:
+        sys.exit(f"whybreak's answer is wrong or missing for: {', '.join(wrong)}.")
 
 
 if __name__ == "__main__":

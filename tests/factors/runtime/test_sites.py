@@ -1,12 +1,12 @@
 """Runtimes where trials do not see this machine: in a capsule's sandbox, and in Docker."""
 
-import json
+import os
 from pathlib import Path
 
 from tests.project import causes
 from tests.runners.container import images
 from tests.runners.container.places import need
-from tests.runtimes import MD4, OTHER_PYTHON, sides
+from tests.runtimes import MD4, OTHER_PYTHON, obtain, sides
 
 GLIBC = ("libdl.so.2", "libpthread.so.0", "librt.so.1", "libutil.so.1")
 
@@ -18,19 +18,13 @@ def image():
     return images.from_files("localhost/runtimes:1", ["node", "getconf", *libraries])
 
 
-def capsules(project, good, bad):
-    """Two capsules of a command that fails from Node 17 on, which name these versions."""
-    project.write("hash.js", MD4[2])
-    project.commit()
-    project.run("capture", "-o", "../bad.json", "--", "node", "hash.js")
-    captured = json.loads((project.path / "../bad.json").read_text())
-    for side, version in (("good", good), ("bad", bad)):
-        project.write(f"../{side}.json", json.dumps({**captured, "runtimes": {"node": version}}))
-    return ["--good", "../good.json", "--bad", "../bad.json"]
-
-
-def test_a_fetched_node_runs_in_the_sandbox(here):
-    report = here.bisect(*capsules(here, "16.20.2", "17.0.0"), "--yes", "--verify", 1)
+def test_capsules_carry_their_node_and_a_fetched_one_runs_in_the_sandbox(here):
+    here.write("hash.js", MD4[2])
+    here.commit()
+    for side, version in (("good", "16.20.2"), ("bad", "17.0.0")):
+        path = f"{obtain('node', version).bin}:{os.environ['PATH']}"
+        here.run("capture", "-o", f"../{side}.json", "--", "node", "hash.js", env={"PATH": path})
+    report = here.bisect("../bad.json", "--good", "../good.json", "--yes", "--verify", 1)
     assert (causes(report), "sandbox" in report["where"]) == ([["node"]], True)
 
 

@@ -56,7 +56,7 @@ class RuntimeFactor(Factor):
         try:
             self._use(name, releases)
         except SetupError as error:
-            problem, releases = str(error), []
+            problem, releases = str(error).rstrip("."), []
         if problem:
             instead = f"{TITLES[name]} {releases[0]}" if releases else "the command's own"
             self.not_varied.append(NotVaried(name, f"{problem}; every trial uses {instead}"))

@@ -50,7 +50,7 @@ async def _work(subdir: str, glibc: str, downloads: str, version: str = "", pref
     """Print the releases or, given one, install it."""
     import rattler
 
-    client = rattler.Client.from_config(rattler.Config.load_from_default_locations("pixi"), max_retries=1)
+    client = rattler.Client.from_config(rattler.Config.load_from_default_locations("pixi"), max_retries=1, timeout=900)
     gateway = rattler.Gateway(Path(downloads, "conda-index"), client=client)
     subdirs = [rattler.Subdir(subdir), rattler.Subdir("noarch")]
     if not version:
