@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from subprocess import CompletedProcess
 
 from packaging.markers import Marker, default_environment
@@ -75,7 +74,7 @@ class Target:
 
 def target_of(python: Interpreter, site: Site) -> Target:
     argv = [str(python.program), "-I", "-S", "-c", _DESCRIBE]
-    done = site.execute(argv, variables={}, folder=Path(python.program.anchor), readable=python.folders)
+    done = execute_on(site, argv, readable=python.folders)
     if done.returncode:
         raise BuildError(f"Packages cannot be installed for Python {python.version}.", output_of(done))
     (libc, release), markers = json.loads(done.stdout)

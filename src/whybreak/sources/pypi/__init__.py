@@ -81,6 +81,8 @@ def _part(document: Document, format: str) -> Part:
 def _check(pin: Pin, document: Document) -> None:
     from packaging.markers import Marker
 
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", pin.name):
+        raise InputError(f"{document.label}: {pin.name[:80]!r} is not the name of a Python package.")
     package = pin.package
     texts = (pin.marker, package.version, package.url or "", package.index or "", *package.hashes)
     if not all(isinstance(text, str) and text.isprintable() for text in texts):

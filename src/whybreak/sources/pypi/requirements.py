@@ -28,11 +28,14 @@ _AROUND = re.compile(
     r"|(?:WARNING|DEPRECATION):.*|\[notice\].*|Using Python .*|```\w*|Package +Version\b.*|-+( +-+)+"
 )
 """What a terminal, an installer or a bug report puts around a list."""
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ROW = re.compile(r"([\w.-]+)\s+(\d\S*)(\s+\S.*)?")
 _PLACE = re.compile(r"(?:([\w.-]+) *(\[[^]]*\])? *@ *)?((?:[a-z+]{3,}:|[./~]|\w:\\|[\w.-]+[/\\]|\S+\.whl).*)")
 
 
 def read(document: Document) -> PythonRequirements:
+    if not text_of(document).strip():
+        raise InputError(f"{document.label} is empty, as after an export that failed. For no packages, write a comment.")
     found = _Collected(document)
     found.add_file(document, constraints=False, above=())
     return PythonRequirements(
@@ -48,7 +51,7 @@ def _lines(document: Document) -> Iterator[tuple[int, str]]:
     """Without comments, and with continued lines joined."""
     start, begun, table = 0, "", False
     for number, line in enumerate([*text_of(document).split("\n"), ""], 1):
-        line = re.sub(r"(^|\s)#.*", "", line).strip()
+        line = re.sub(r"(^|\s)#.*", "", _COLOUR.sub("", line)).strip()
         start = start if begun else number
         if line.endswith("\\"):
             begun += line[:-1] + " "
