@@ -18,7 +18,7 @@ from whybreak.model.events import Ran
 IMAGE = "localhost/app:1"
 GOOD, BAD = ({f"NAME_{number}": side for number in range(46)} for side in ("good", "bad"))
 CHECK = '[ "$NAME_31" = good ]'
-SLOW = 10
+SLOW = 5
 """Seconds that the command waits, where Jobs run side by side."""
 
 

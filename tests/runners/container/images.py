@@ -36,7 +36,8 @@ def from_files(name, programs, trees=(), shell="dash"):
         for path in paths:
             while (path := path.parent.resolve() / path.name) not in added:
                 added.add(path)
-                archive.add(path)
+                if not any(map(path.is_relative_to, trees)):
+                    archive.add(path)
                 path = path.parent / path.readlink() if path.is_symlink() else path
         for tree in filter(Path.exists, map(Path, trees)):
             archive.add(tree, filter=lambda entry: None if re.search(r"/(test|config-[^/]*)$", entry.name) else entry)

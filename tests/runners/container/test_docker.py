@@ -1,10 +1,11 @@
+import os
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.project import causes
+from tests.project import WHYBREAK, causes
 from tests.runners.container import images
 from tests.runners.container.places import APP, eventually, running, wrap
 
@@ -79,8 +80,19 @@ def test_each_run_starts_from_the_same_project_and_container(project):
     assert project.contents() == {"deep, down/kept": b"as it was"}
 
 
+def test_a_user_without_privileges_can_remove_what_another_wrote_in_a_container(project, tmp_path):
+    (tmp_path / "scratch").mkdir()
+    ordinary = ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner,-chown"] * (os.getuid() == 0)
+    check = 'umask 077; mkdir new new/deep && touch new/deep/file && [ "$MODE" = fine ]'
+    setups = project.setups({"MODE": "fine"}, {"MODE": "broken"}, noise=0)
+    argv = [*ordinary, *WHYBREAK, "bisect", "-q", *setups, *QUICK, "--docker-image", APP, "--", "sh", "-c", check]
+    environment = {**os.environ, "TMPDIR": str(tmp_path / "scratch")}
+    assert subprocess.check_output(argv, env=environment, stdin=subprocess.DEVNULL) == b"MODE\n"
+    assert not list((tmp_path / "scratch").iterdir())
+
+
 def test_the_entrypoint_is_kept_unless_the_user_replaces_it(project):
-    image = images.derive("localhost/entrypoint:1", BUSYBOX, 'ENTRYPOINT ["env", "WRAPPED=yes"]')
+    image = images.derive("localhost/wrapped:1", BUSYBOX, "WORKDIR /usr", 'ENTRYPOINT ["bin/env", "WRAPPED=yes"]')
     for arguments, expected in (([], "yes\n"), (["--entrypoint="], "\n")):
         with running(project, docker_image=image, docker_run_args=arguments) as run:
             assert run("echo $WRAPPED").text == expected

@@ -16,7 +16,9 @@ from whybreak.errors import SetupError
 from whybreak.runners.container.script import Script
 from whybreak.runners.runner import Watch
 
-PATIENCE = 10.0
+START = 300.0
+"""Seconds that a client gets to reach a container and start the command."""
+FAREWELL = 10.0
 """Seconds that a container gets to end a run that we have stopped."""
 MOST_BYTES = 2**28
 """Of the files that one run sends back."""
@@ -64,9 +66,9 @@ def ask_client(argv: Sequence[str], stdin: bytes = b"", seconds: float = 600) ->
     return subprocess.CompletedProcess(argv, client.returncode, out, err)
 
 
-def converse(argv: Sequence[str], script: Script, watch: Watch) -> Heard:
+def converse(argv: Sequence[str], script: Script, watch: Watch, patience: float = START) -> Heard:
     """The client's input stays open for as long as the command may run: closing it is how a run is stopped."""
-    client, heard = start_client(argv), Heard()
+    client, heard, began = start_client(argv), Heard(), time.monotonic()
     assert client.stdin and client.stdout and client.stderr
     wanted, over = queue.SimpleQueue[bool](), threading.Event()
     _started(_speak, client.stdin, script, wanted)
@@ -78,12 +80,14 @@ def converse(argv: Sequence[str], script: Script, watch: Watch) -> Heard:
     try:
         while threads[0].is_alive() and not heard.stopped and not over.wait(0.02):
             heard.stopped = watch.must_stop
+            if watch.started is None and time.monotonic() - began > patience:
+                break
     finally:
         if watch.started is not None and watch.ended is None:
             watch.stop()
         wanted.put(False)
         # After Ctrl-C in this thread, a client that is still pulling an image is not waited for.
-        deadline = time.monotonic() + (PATIENCE if heard.stopped or over.is_set() or watch.started else 2)
+        deadline = time.monotonic() + (FAREWELL if heard.stopped or over.is_set() or watch.started else 2)
         for thread in threads:
             thread.join(max(deadline - time.monotonic(), 0))
         client.kill()
@@ -109,7 +113,7 @@ def _started(target: Callable[..., object], *arguments: object) -> threading.Thr
 def _speak(pipe: IO[bytes], script: Script, wanted: "queue.SimpleQueue[bool]") -> None:
     attachments = list(script.attachments)
     with suppress(OSError), pipe:
-        pipe.write(bytes(script))
+        pipe.write(script.line)
         pipe.flush()
         while wanted.get() and attachments:
             with tempfile.TemporaryFile() as spool:

@@ -45,7 +45,6 @@ wb_end() {
 }
 
 wb_clean() {
-  wb_end
   [ ! -f "$wb_own/undo" ] || . "$wb_own/undo"
   rm -rf "$wb_own" 2>/dev/null || { chmod -R u+rwx "$wb_own" && rm -rf "$wb_own"; }
 }
@@ -53,7 +52,7 @@ wb_clean() {
 wb_begin() {
   trap : HUP INT PIPE TERM
   trap wb_clean EXIT
-  mkdir -m 700 "$wb_own" && mkdir "$wb_own/tmp" || wb_fail "Cannot make a folder for the run"
+  mkdir -m 700 "$wb_own" "$wb_own/tmp" || wb_fail "Cannot make a folder for the run"
 }
 
 # Run wb_command until it ends, or our standard input does.

@@ -49,8 +49,14 @@ class Script:
         self._steps: list[str] = []
         self._sends: list[str] = []
 
-    def __bytes__(self) -> bytes:
-        return escaped(os.fsencode("\n".join([*self._head, *self._steps]))) + b"\n"
+    @property
+    def text(self) -> bytes:
+        return os.fsencode("\n".join([*self._head, *self._steps]))
+
+    @property
+    def line(self) -> bytes:
+        """As `SHELL` reads it."""
+        return escaped(self.text) + b"\n"
 
     def add(self, *lines: str) -> "Script":
         self._steps += lines
@@ -60,7 +66,7 @@ class Script:
         """A script that ends this one's processes and undoes its steps."""
         other = Script()
         other.tag, other._head = self.tag, self._head
-        return other.add("wb_clean", "wb_say ended 0")
+        return other.add("wb_end", "wb_clean", "wb_say ended 0")
 
     def begin(self, folder: str) -> None:
         self._must(f"cd {quote(folder)}", f"Cannot enter {folder}")
@@ -110,6 +116,10 @@ class Script:
             self.attachments.append(stdin)
             self._must(f"wb_receive >{source}", "Cannot store the standard input")
         self.add(f"wb_command() {{\n{launch}\n}}", f"wb_run {source}", *self._sends, 'wb_say ended "$wb_status"')
+
+    def run_on_terminal(self, launch: str) -> None:
+        """Nobody listens for our words but the user."""
+        self.add('wb_say() { [ "$1" != failed ] || echo "$2" >&2; }', f"(\n{launch}\n)")
 
     def _must(self, step: str, failure: str) -> None:
         self.add(f"{step} || wb_fail {quote(failure)}")

@@ -17,7 +17,6 @@ from whybreak.runners.docker.image import Image, mount
 from whybreak.runners.runner import Ended, Job, Runner, Venue, Watch
 from whybreak.trial.workspace.copies import Copies
 from whybreak.trial.workspace.snapshot import Snapshot
-from whybreak.trial.workspace.tree import scan
 
 
 @contextmanager
@@ -33,7 +32,7 @@ class DockerRunner:
         self._lock = threading.Lock()
         self._copies: Copies | None = None
         self._own_files = self._image.chosen_folder
-        junit = venue.options.junit and (venue.project / venue.folder / venue.options.junit).resolve()
+        junit = (venue.project / venue.folder / venue.options.junit).resolve() if venue.options.junit else None
         shared = junit and self._image.has_volumes and (self._own_files or not junit.is_relative_to(venue.project))
         self.one_at_a_time = "the --junit file may lie in a volume that they share" if shared else None
         if self._image.entrypoint:
@@ -43,52 +42,64 @@ class DockerRunner:
     @property
     def where(self) -> str:
         files = f"its own {self._image.survey.folder}" if self._own_files else "a copy of the project"
-        return f"{self._image.title}, in {files}" + ("" if self._image.trusted else ", as a sandbox")
+        manner = ", through its entrypoint" * bool(self._image.entrypoint) + ", as a sandbox" * (
+            not self._image.trusted
+        )
+        return f"{self._image.title}, in {files}{manner}"
 
     def run(self, job: Job, watch: Watch) -> Ended:
+        with self._prepared(job) as (script, launch, mounts):
+            script.run(launch, job.stdin)
+            heard = self._image.run(script, mounts, watch)
+        if heard.stopped:
+            return Ended(None, heard.collected)
+        if not heard.whole:
+            lost = f"A container was ended from outside, so its run is not judged. {heard.remarks}"
+            self._venue.notify(Notice(lost.strip()))
+        return Ended(heard.status, heard.collected, void=not heard.whole)
+
+    def converse(self, job: Job) -> int:
+        """Run a job on a terminal of the container's, which Docker relays to ours."""
+        with self._prepared(job) as (script, launch, mounts):
+            script.run_on_terminal(launch)
+            return self._image.run_on_terminal(script, mounts)
+
+    @contextmanager
+    def _prepared(self, job: Job) -> Iterator[tuple[Script, str, list[str]]]:
+        """A script that lacks only its run, the lines that launch the command, and the container's mounts."""
         venue, image, survey = self._venue, self._image, self._image.survey
         self._own_files |= survey.has_own_files_for(job.command, venue.source / venue.folder)
-        layout = Layout(
-            survey, survey.folder if self._own_files else inside(venue.project / venue.folder), venue.folder
-        )
+        folder = survey.folder if self._own_files else inside(venue.project / venue.folder)
+        layout = Layout(survey, folder, venue.folder)
+        layout.script.begin(folder)
         with builders.provide(job.plan, image, venue.notify) as provision, ExitStack() as stack:
-            mounts = [mount(folder, inside(folder), writable=False) for folder in provision.folders]
-            layout.script.begin(layout.folder)
-            files = dict(job.plan.files)
+            shown, files = {inside(built): built for built in provision.folders}, job.plan.files
             if self._own_files:
-                mounts += (
-                    mount(folder, layout.path(name), writable=False) for name, folder in provision.grafts.items()
-                )
-            else:
+                shown |= {layout.path(name): built for name, built in provision.grafts.items()}
+            mounts = [mount(built, path, writable=False) for path, built in shown.items()]
+            if not self._own_files:
                 mounts.append(stack.enter_context(self._project(job, provision, layout.script)))
                 files = {name: data for name, data in files.items() if os.path.isabs(name)}
             mounts += stack.enter_context(self._single_files(files, layout))
             layout.collect(job.collect)
             changes = changes_of(self.inherited, job.plan, provision, layout.places)
-            layout.script.run(layout.launch([*image.entrypoint, *job.command], changes), job.stdin)
-            heard = image.run(layout.script, mounts, watch)
-        if heard.stopped:
-            return Ended(None, heard.collected)
-        if not heard.whole:
-            venue.notify(
-                Notice(f"A container was ended from outside, so its run is not judged. {heard.remarks}".strip())
-            )
-        return Ended(heard.status, heard.collected, void=not heard.whole)
+            yield layout.script, layout.launch([*image.entrypoint, *provision.command(job.command)], changes), mounts
 
     @contextmanager
     def _project(self, job: Job, provision: builders.Provision, script: Script) -> Iterator[str]:
         """The mount of this run's copy. If the container's user is not ours, each must let the other write there."""
-        venue, foreign = self._venue, self._image.is_foreign
+        venue, shut_out = self._venue, self._image.is_shut_out
         with self._lock:
             if self._copies is None:
-                adjust = _open_up if foreign else None
-                self._copies = Copies(Snapshot(venue), venue.scratch, venue.project.name, adjust=adjust)
+                adjust = _open_up if shut_out else None
+                self._copies = Copies(
+                    Snapshot(venue), venue.scratch, venue.project.name, adjust=adjust, adjust_grafts=adjust
+                )
         with self._copies.view(job.plan, provision) as view:
-            if foreign:
+            if shut_out:
                 placed = [Path(name) for name in (*job.plan.files, *provision.grafts) if not os.path.isabs(name)]
                 _open_up(view.written, {".", *(str(step) for path in placed for step in (path, *path.parents))})
-                for name in provision.grafts:
-                    _open_up(view.written / name, scan(view.written / name))
+            if self._image.is_foreign:
                 mine = f'find {quote(inside(venue.project))} -xdev -user "$(id -u)" -type d'
                 script.later(f"{mine} ! -perm -777 -exec chmod 777 {{}} \\;")
             yield mount(view.written, inside(venue.project))

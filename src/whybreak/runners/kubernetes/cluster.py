@@ -39,10 +39,10 @@ class Lost(SetupError):
 def failure_of(said: str) -> SetupError:
     """From kubectl's own words."""
     lines = [line for line in said.splitlines() if line and not re.match(r"[EIW]\d{4} ", line)] or ["no message"]
-    message = f"Kubernetes failed: {' '.join(lines[-3:]).rstrip('.')}."
+    message = "Kubernetes failed: " + re.sub(r"(?<![.?])$", ".", " ".join(lines[-3:]))
     if NO_SHELL.search(said):
         return SetupError(f"{message} Trials need an image that has sh.")
-    return SetupError(message) if _REFUSED.search(said) else Lost(message)
+    return SetupError(message) if _REFUSED.search(said) and "exceeded quota" not in said else Lost(message)
 
 
 class Cluster:

@@ -87,6 +87,8 @@ class JobRunner:
         for path, data in files.items():
             if path not in mounted:
                 script.write(path, data)
+        for name, executable in job.plan.executable.items():
+            script.add(f"chmod a{'+' if executable else '-'}x {quote(layout.path(name))}")
         layout.collect(job.collect)
         launch = layout.launch(job.command, changes_of(self.inherited, job.plan, Provision(), layout.places))
         script.run(f". {VALUES}", job.stdin)

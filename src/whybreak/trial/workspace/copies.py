@@ -27,9 +27,10 @@ class Copies:
         name: str,
         seen_at: Path | None = None,
         adjust: Callable[[Path, Collection[str]], None] | None = None,
+        adjust_grafts: Callable[[Path, Collection[str]], None] | None = None,
     ) -> None:
         self._snapshot, self._scratch, self._name = snapshot, scratch, name or "project"
-        self._seen_at, self._adjust = seen_at, adjust
+        self._seen_at, self._adjust, self._adjust_grafts = seen_at, adjust, adjust_grafts
         self._idle: list[tuple[tree.Mirror, dict[str, tree.Mirror]]] = []
 
     @contextmanager
@@ -66,4 +67,4 @@ class Copies:
             target = main.target / name
             if not target.parent.resolve().is_relative_to(main.target):
                 raise BuildError(f"{name} lies outside the project.")
-            grafts.setdefault(name, tree.Mirror(target)).sync(folder, tree.scan(folder))
+            grafts.setdefault(name, tree.Mirror(target, self._adjust_grafts)).sync(folder, tree.scan(folder))
