@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -50,8 +51,9 @@ class Node(Struct, eq=False, gc=False):
     """Whether it has a `[header]`, so that it must come after its parent's plain keys."""
 
 
+@lru_cache(maxsize=4096)
 def step(key: str) -> str:
-    """A key as a step of a JSON Pointer."""
+    """A key as a step of a JSON Pointer. Keys recur, so the cache saves both time and memory."""
     if not key.isascii():
         key = _HALF_A_CHARACTER.sub(lambda half: ascii(half[0])[1:-1], key)
     return "/" + key.replace("~", "~0").replace("/", "~1")

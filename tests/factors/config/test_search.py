@@ -200,6 +200,20 @@ def test_what_was_ignored_is_searched_if_the_settings_do_not_show_the_failure(pr
     assert sorted(found(search(project, "a: 1\n", bad, fails))) == sorted(expected)
 
 
+def test_a_pair_whose_settings_cannot_be_spliced_faithfully_is_searched_by_lines(project):
+    good, bad = "a: 1\n\nb: 1\nc: 1\n", "a: |+\n  x\n\nb: 1\nc: 2\n"
+    report = search(project, good, bad, lambda text: "c: 2" in text)
+    assert found(report) == [("line 5", None)]
+    assert any("compared by lines" in note for note in report.notes)
+
+
+def test_bytes_that_are_not_utf_8_reach_the_command_as_they_are(project):
+    project.write("old.properties", b"# caf\xe9\na=1\nb=1\n")
+    project.write("app.properties", b"# caf\xe9\na=\xe9\nb=2\n")
+    command = project.script("sys.exit(b'caf\\xe9\\na=\\xe9' in open('app.properties', 'rb').read())")
+    assert causes(project.bisect("--good", "old.properties", "--bad", "app.properties", "--", *command)) == [["/a"]]
+
+
 def test_an_ignored_setting_keeps_its_good_value(project):
     report = search(project, GOOD, BAD, lambda text: "size: 50" in text, ignore="/pool")
     assert (report.status, [entry.name for entry in report.not_varied]) == (

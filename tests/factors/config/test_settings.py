@@ -77,6 +77,7 @@ def test_another_spelling_of_the_same_settings_is_held_back_as_layout(format, go
         ("yaml", "a:\n    b: 1", "a:\n  b: 2\n  c:\n    d: 1\n", "/a/c", "a:\n    b: 1\n    c:\n      d: 1"),
         ("yaml", "a: 1", "a: |\n  x\n", "/a", "a: |\n  x\n"),
         ("yaml", "a:\n  b: 1\n", "a:\n  c: 1\n", "/a/b", "a:\n    {}\n"),
+        ("yaml", "a: |\n  x\nb:\n  c: 1\n  # d: 2\ne: 1\n", "a: |\n  x\n", "/b", "a: |\n  x\ne: 1\n"),
         ("yaml", "#cloud-config\nb: 1\n", "a: 1\nb: 1\n", "/a", "#cloud-config\na: 1\nb: 1\n"),
         ("yaml", "a: 1\nb: 2\nc: 3\n", "a: &x 1\nb: *x\nc: 4\n", "/b", "a: &x 1\nb: *x\nc: 3\n"),
         ("json", '{\n  "a": 1, // c\n  "b": 2\n}', '{"a": 5}', "/b", '{\n  "a": 1 // c\n}'),

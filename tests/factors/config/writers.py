@@ -121,6 +121,7 @@ def yaml_block(random, value, indent, anchors, comment_first=True):
     return "".join(
         maybe(random, random.choice(["\n", f"{indent}# above\n"]), 0.2 * bool(index or comment_first))
         + f"{indent}{mark}{yaml_after(random, item, indent, mark == '-', anchors)}"
+        + maybe(random, f"{indent}    # below\n", 0.1 * (not isinstance(item, str | dict | list)))
         for index, (mark, item) in enumerate(items)
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from whybreak.factors.config.settings import Setting
 from whybreak.factors.config.spelling import leaves
-from whybreak.model.config import ConfigFile
+from whybreak.model.config import ConfigFile, Node
 from whybreak.report.secrets import names_a_secret
 
 _IN_A_LINE = re.compile(
@@ -23,21 +23,36 @@ def in_file(
     file: ConfigFile, changed: Sequence[Setting] | None, side: int, *, by_lines: bool
 ) -> Iterator[tuple[str, str]]:
     """Given the settings that changed, values that are never shown are left out unless their name is a secret's."""
+    edits = [edit for setting in changed or () for edit in setting.edits]
     if by_lines or file.root is None:
-        shown = (edit.shown[side] or "" for setting in changed or () for edit in setting.edits if edit.shown)
-        yield from in_lines(file.text if changed is None else "\n".join(shown))
+        yield from in_lines(file.text if changed is None else "\n".join(e.shown[side] or "" for e in edits if e.shown))
         return
     documents = file.root.children if file.root.shape == "documents" else [file.root]
-    edits = [edit for setting in changed or () for edit in setting.edits if edit.spot]
-    shown_leaves = {leaf for edit in edits if (node := (edit.old, edit.new)[side]) for _, leaf in leaves(node, "")}
-    for document in documents:
-        is_secret = any((child.key, child.value) == ("/kind", "Secret") for child in document.children)
-        for name, leaf in leaves(document, ""):
-            if is_secret and name.startswith("/data/"):
-                name = "/secrets/value"
-            if changed is None or leaf in shown_leaves or names_a_secret(name.rpartition("/")[2]):
-                yield name, leaf.value.strip("\"'") if file.format in ("ini", "dotenv-file") else leaf.value
-                if leaf.quoted and leaf.inline and (written := file.text[leaf.start + 1 : leaf.end - 1]) != leaf.value:
-                    yield name, written
-                if leaf.value.count("\n") > 1:
-                    yield from in_lines(leaf.value)
+    members = [member for document in documents for member in _data_of_a_secret(document)]
+    if changed is None:
+        members += [("", document) for document in documents]
+    else:
+        members += [(edit.name, node) for edit in edits if edit.spot and (node := (edit.old, edit.new)[side])]
+        members += _named_as_secrets(file.root)
+    for pointer, member in members:
+        for name, leaf in leaves(member, pointer):
+            yield name, leaf.value.strip("\"'") if file.format in ("ini", "dotenv-file") else leaf.value
+            if leaf.quoted and leaf.inline and (written := file.text[leaf.start + 1 : leaf.end - 1]) != leaf.value:
+                yield name, written
+            if leaf.value.count("\n") > 1:
+                yield from in_lines(leaf.value)
+
+
+def _data_of_a_secret(document: Node) -> list[tuple[str, Node]]:
+    """In a Kubernetes Secret, any key holds one."""
+    if not any((child.key, child.value) == ("/kind", "Secret") for child in document.children):
+        return []
+    return [("/secret", one) for child in document.children if child.key == "/data" for one in child.children]
+
+
+def _named_as_secrets(root: Node) -> list[tuple[str, Node]]:
+    nodes = [root]
+    for node in nodes:
+        nodes += node.children
+    keys = {key for key in {node.key for node in nodes if node.shape != "map"} if names_a_secret(key)}
+    return [(node.key, node) for node in nodes if node.key in keys]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 import yaml
@@ -11,6 +12,7 @@ from whybreak.sources.config.syntax import MOST_DEPTH, MOST_EXPANDED, Malformed,
 
 _NULL = frozenset({"", "~", "null", "Null", "NULL"})
 _GAP = re.compile(r"(?:\s++|#.*+)*+")
+_COMMENT = re.compile(r"^([ \t]*)#.*\n", re.MULTILINE)
 _KEEPS_BLANK_LINES = re.compile(r"(?:[!&]\S*\s+)*[|>]\d?\+")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -60,8 +62,10 @@ class _Builder:
         start, kind = event.start_mark.index, type(event)
         if kind is yaml.AliasEvent:
             return self._alias(event.anchor, start, event.end_mark.index)
-        anchor, before = event.anchor, self._written + self._expanded
         self._written += 1
+        if kind is yaml.ScalarEvent and not (event.anchor or event.tag):  # nearly every value
+            return self._scalar(event, start)
+        anchor, before = event.anchor, self._written + self._expanded - 1
         if anchor:
             self._references.append((start, f"&{anchor}"))
             self._sizes[anchor] = MOST_EXPANDED + 1
@@ -70,7 +74,7 @@ class _Builder:
         elif depth == MOST_DEPTH:
             raise too_deep(start)
         else:
-            node = self._collection(event, start, depth + 1)
+            node = (self._flow if event.flow_style else self._block)(event, start, depth + 1)
         if anchor or event.tag:
             node.properties = " ".join(filter(None, [anchor and f"&{anchor}", event.tag and _short(event.tag)]))
             self._sizes |= {anchor: self._written + self._expanded - before} if anchor else {}
@@ -95,39 +99,57 @@ class _Builder:
             end = start + len(self._text[start:end].rstrip())
         return Node("scalar", start, end, value, True, "", style not in "|>")
 
-    def _collection(self, event: Any, start: int, depth: int) -> Node:
-        text, inner = self._text, event.end_mark.index
-        is_map, flow = type(event) is yaml.MappingStartEvent, event.flow_style
-        closing = yaml.MappingEndEvent if is_map else yaml.SequenceEndEvent
+    def _block(self, event: Any, start: int, depth: int) -> Node:
+        text, head = self._text, event.end_mark.index
+        is_map = type(event) is yaml.MappingStartEvent
+        read, closing = (self._member, yaml.MappingEndEvent) if is_map else (self._node, yaml.SequenceEndEvent)
         # The first event of a list that is not indented ends after its dash.
-        position = inner if is_map or flow or text[inner] == "-" else inner - 1
-        children = []
+        head, tail, children = head if is_map or text[head] == "-" else head - 1, head, []
         while type(first := self._next()) is not closing:
-            child = self._member(first, depth) if is_map else self._node(first, depth)
-            if flow:
-                child.head, child.tail = child.head if is_map else child.start, child.end
-            else:
-                child.head = _GAP.match(text, position).end()  # type: ignore[union-attr]
-                child.tail = position = text.index("\n", child.end - 1) + 1
-            children.append(child)
-        if not flow:
-            return Node("map" if is_map else "list", start, position, inline=False, children=children)
-        end = first.end_mark.index  # type: ignore[union-attr]
+            children.append(child := read(first, depth))
+            if head > child.start:
+                raise Malformed(child.start, "a lone CR, U+0085 or U+2028 ends the line before this")
+            tail = text.index("\n", child.end - 1) + 1
+            child.head, head = head, _GAP.match(text, tail).end()  # type: ignore[union-attr]
+            child.tail = tail = self._after_comments(child.head, tail, head) if "#" in text[tail:head] else tail
+        return Node("map" if is_map else "list", start, tail, inline=False, children=children)
+
+    def _after_comments(self, head: int, tail: int, stop: int) -> int:
+        """Comments indented below a member go with it. Left behind, they might become part of a block of text."""
+        column = head - self._text.rfind("\n", 0, head) - 1
+        deeper = takewhile(lambda comment: len(comment[1]) > column, _COMMENT.finditer(self._text, tail, stop))
+        return max((comment.end() for comment in deeper), default=tail)
+
+    def _flow(self, event: Any, start: int, depth: int) -> Node:
+        is_map, inner, children = type(event) is yaml.MappingStartEvent, event.end_mark.index, []
+        read, closing = (self._member, yaml.MappingEndEvent) if is_map else (self._node, yaml.SequenceEndEvent)
+        while type(first := self._next()) is not closing:
+            children.append(child := read(first, depth))
+            child.head, child.tail = child.head if is_map else child.start, child.end
         if inner == start:  # the one pair of `[key: value]`, which has no braces to splice within
-            return Node("scalar", start, children[0].end, text[start : children[0].end], properties="{")
+            return Node("scalar", start, children[0].end, self._text[start : children[0].end], properties="{")
+        end = first.end_mark.index  # type: ignore[union-attr]
         return Node("map" if is_map else "list", start, end, children=children, inner=inner)
 
     def _member(self, event: Any, depth: int) -> Node:
-        text, key = self._text, self._node(event, depth)
-        if key.shape == "map" and text.startswith("{{", key.start - 1):
-            raise Malformed(key.start - 1, "a map cannot be a key")
+        kind = type(event)
+        if kind is yaml.ScalarEvent and not event.anchor and event.value not in _NULL:  # nearly every key
+            key, head, key_end = step(event.value), event.start_mark.index, event.end_mark.index
+        else:
+            key, head, key_end = self._odd_key(event, depth)
         node = self._node(self._next(), depth)
-        if node.start == node.end and text[node.start - 1] != ":":
-            node.start = node.end = key.end
-        as_written = key.shape != "scalar" or key.properties == "*" or (not key.quoted and key.value == "null")
-        node.key = step(text[key.start : key.end].strip() if as_written else key.value)
-        node.head, node.key_end = key.start, key.end
+        if node.start == node.end and self._text[node.start - 1] != ":":
+            node.start = node.end = key_end
+        node.key, node.head, node.key_end = key, head, key_end
         return node
+
+    def _odd_key(self, event: Any, depth: int) -> tuple[str, int, int]:
+        """One that is no string is named as it is written."""
+        key = self._node(event, depth)
+        if key.shape == "map" and self._text.startswith("{{", key.start - 1):
+            raise Malformed(key.start - 1, "a map cannot be a key")
+        is_string = key.shape == "scalar" and key.properties != "*" and (key.quoted or key.value != "null")
+        return step(key.value if is_string else self._text[key.start : key.end].strip()), key.start, key.end
 
 
 def _short(tag: str) -> str:
