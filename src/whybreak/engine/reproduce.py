@@ -5,11 +5,12 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from whybreak.model.difference import Difference
-from whybreak.model.plan import Plan
+from whybreak.model.plan import HOME, PROJECT, TEMPORARY, Plan
 from whybreak.report.redact import Redactor
 from whybreak.trial.hints.knowledge import is_label
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_IN_A_SHELL = {HOME: '"$HOME"', PROJECT: '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"'}
 MOST_SHARED = 12
 
 
@@ -24,6 +25,12 @@ def quote(word: str) -> str:
         for c in word
     )
     return "$'" + "".join(plain).replace("\\x0a", "\\n").replace("\\x09", "\\t") + "'"
+
+
+def _word(text: str) -> str:
+    """A trial's own folders are found by the shell that runs the line."""
+    parts = re.split(f"({HOME}|{PROJECT})", text)
+    return "".join(_IN_A_SHELL.get(part) or quote(part) for part in parts if part) or "''"
 
 
 def reproduce_line(
@@ -41,13 +48,13 @@ def reproduce_line(
     members = [difference.change.name for difference in cause]
     differing = {difference.change.name for difference in varied}
     shared = [n for n, v in plan.variables.items() if n not in differing and v != inherited.get(n) and not is_label(n)]
-    values = {name: plan.variables[name] for name in (*members, *shared[: MOST_SHARED * (len(shared) <= MOST_SHARED)])}
-    values |= {d.change.name: d.change.bad for d in cause if "\0" in (values[d.change.name] or "")}
+    values = {name: plan.variables[name] for name in (*members, *(shared if len(shared) <= MOST_SHARED else ()))}
+    values |= {d.change.name: d.change.bad for d in cause if TEMPORARY in (values[d.change.name] or "")}
     unset = [word for name, value in values.items() if value is None for word in ("-u", quote(name))]
     odd = not all(map(_NAME.fullmatch, values))
     words = ["env", *unset] if unset or odd else []
     for name, value in values.items():
-        if value is not None and "\0" not in value:
-            words.append(f"{quote(name)}={quote(redactor.value(name, value))}")
-    words += (quote(redactor.text(word).replace("\0", "")) for word in command)
+        if value is not None and TEMPORARY not in value:
+            words.append(f"{quote(name)}={_word(redactor.value(name, value))}")
+    words += (_word(redactor.text(word)) for word in command)
     return " ".join([f"cd {quote(folder)} &&", *words] if folder else words)

@@ -1,0 +1,19 @@
+import os
+import subprocess
+
+from whybreak.engine.reproduce import reproduce_line
+from whybreak.model.difference import Difference
+from whybreak.model.plan import HOME, PROJECT, Plan
+from whybreak.model.report import Change
+from whybreak.report.redact import Redactor
+
+
+def test_a_shell_finds_the_folders_that_a_line_names_and_expands_nothing_else(project):
+    project.write("sub/file", "")
+    project.commit()
+    cause = [Difference("env:WHERE", Change("env", "WHERE", None, "as shown"))]
+    plan = Plan(variables={"WHERE": f"{PROJECT}/a b:{HOME}/$x\n"})
+    command = ["sh", "-c", 'printf "%s|" "$WHERE" "$@"', "sh", f"{PROJECT}/c", ""]
+    line = reproduce_line(cause, plan, cause, {}, command, "sub", Redactor())
+    printed = subprocess.check_output(["bash", "-c", line], text=True, env={**os.environ, "HOME": "/my home"})
+    assert printed == f"{project.path}/a b:/my home/$x\n|{project.path}/c||"
