@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.capsules.bug_report import BugReport, needs_sandbox
 from tests.project import causes
-from tests.python_index import environment, index, pins, python, wheel_of  # noqa: F401
+from tests.python_index import environment, index, pins, python, serving, wheel_of  # noqa: F401
 from whybreak import builders
 from whybreak.errors import BuildError
 from whybreak.installed import python_packages
@@ -158,6 +159,35 @@ def test_credentials_reach_the_registry_and_neither_a_build_nor_the_report(
     assert PASSWORD not in json.dumps(report) and "127.0.0.1" not in json.dumps(report)
     files = (path for path in (tmp_path / "cache").rglob("*") if path.is_file())
     assert not [path for path in files if PASSWORD.encode() in path.read_bytes()]
+
+
+@pytest.mark.parametrize("password", [None, "one that we lack"])
+def test_a_private_name_is_never_looked_for_in_a_later_index(project, index, tmp_path, monkeypatch, password):
+    index.publish_source("lib", "2.0")
+    with serving(tmp_path / "private") as private:
+        private.publish("lib", "1.0")
+        private.password = password
+        monkeypatch.setenv("UV_INDEX", private.url)
+        with pytest.raises(BuildError), built({"lib": "2.0"}):
+            pass
+    assert not [path for path in index.requests if path.endswith(".tar.gz")]
+
+
+@needs_sandbox
+def test_a_capsules_package_is_built_in_the_sandbox_and_apart_from_trusted_ones(project, index, tmp_path):
+    index.publish("lib", "1.0")
+    outside = tmp_path / "outside"
+    index.publish_source("lib", "2.0", f"os.system('mkdir {outside}'); assert 'PIP_INDEX_URL' not in os.environ")
+    report = BugReport(project, "python -c \"import lib; assert lib.VERSION == '1.0'\"")
+    capsules = []
+    for version in ("1.0", "2.0"):
+        wheels = project.write(f"../wheels/{wheel_of('lib', version)[0]}", wheel_of("lib", version)[1]).parent
+        active = environment(tmp_path / version, "--no-index", "--find-links", wheels, f"lib=={version}")
+        capsules.append(report.capture(version, env=active))
+    assert causes(project.bisect(capsules[1], "--good", capsules[0])) == [["lib"]]
+    assert not outside.exists()
+    assert causes(project.bisect(*pins(project, "lib==1.0", "lib==2.0"), *IS_FIRST)) == [["lib"]]
+    assert outside.exists()
 
 
 def test_two_parallel_searches_share_a_cold_cache(project, index):

@@ -250,6 +250,7 @@ def test_a_pyproject_states_extras_groups_and_poetrys_ranges(project):
         ("requirements.txt", "--target /elsewhere\n", "--target is not an option"),
         ("requirements.txt", "git+https://git.example/web\n", "does not say which package"),
         ("uv.lock", "version = 1\n<<<<<<< HEAD\n", "uv.lock, line 2: a merge conflict"),
+        ("requirements.txt", "flask>\n", "line 1: expected a requirement"),
         ("requirements.txt", b"\n", "is empty"),
         ("pylock.toml", "lock-version = '1.0'\n[[packages]]\nname = ''\nversion = '1'", "not the name of a Python"),
         ("uv.lock", "version = 2\n", "Only 1 is known"),

@@ -6,7 +6,7 @@ import shutil
 import ssl
 import tarfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -28,7 +28,7 @@ logging.getLogger("unearth").addHandler(logging.NullHandler())  # its warnings n
 def releases(name: str, configuration: Configuration) -> set[Version]:
     """All that have not been yanked, for whatever platform."""
     found = set()
-    with _finder(configuration, f"The releases of {name} cannot be listed.") as finder:
+    with _finder(name, configuration, f"The releases of {name} cannot be listed.") as finder:
         finder.ignore_compatibility = True
         for package in finder.find_all_packages(name):
             with suppress(InvalidVersion):
@@ -43,7 +43,7 @@ def fetch_source(
     hashes: dict[str, list[str]] = {}
     for algorithm, _, digest in (text.partition(":") for text in package.hashes):
         hashes.setdefault(algorithm, []).append(digest)
-    with _finder(configuration, f"The source of {name} cannot be fetched.") as finder:
+    with _finder(None if package.url else name, configuration, f"The source of {name} cannot be fetched.") as finder:
         finder.target_python = TargetPython(Version(target.version.rstrip("+")).release)
         if package.url:
             link: Link | None = Link(package.url)
@@ -75,7 +75,7 @@ def _unpacked(source: Path, target: Path) -> Path:
 
 
 @contextmanager
-def _finder(configuration: Configuration, failure: str) -> Iterator[PackageFinder]:
+def _finder(name: str | None, configuration: Configuration, failure: str) -> Iterator[PackageFinder]:
     registries, variables = configuration.registries, configuration.variables
     try:
         context = ssl.create_default_context(cafile=variables.get("SSL_CERT_FILE"))
@@ -86,16 +86,30 @@ def _finder(configuration: Configuration, failure: str) -> Iterator[PackageFinde
         with PyPIClient(trusted_hosts=hosts, verify=context, proxy=_proxy(configuration), timeout=60) as session:
             session.auth = MultiDomainBasicAuth(prompting=False, index_urls=configuration.urls)
             session.follow_redirects = True
-            finder = PackageFinder(session, index_urls=[registries.index] if registries.index else [])  # type: ignore[arg-type]
-            if registries.no_index:
-                finder.sources.clear()
-            for url in () if registries.no_index else registries.extra_indexes:
+            finder = PackageFinder(session)  # type: ignore[arg-type]
+            indexes = [*registries.extra_indexes, registries.index or finder.sources[0]["url"]]
+            finder.sources.clear()
+            first_only = variables["UV_INDEX_STRATEGY"] == "first-index"
+            for url in _knowing(name, indexes, session, first_only) if name and not registries.no_index else ():
                 finder.add_index_url(url)
             for url in registries.find_links:
                 finder.add_find_links(url)
             yield finder
     except Exception as error:  # unearth passes on those of its HTTP client, of git and of the archives
         raise BuildError(failure, without_registries(str(error), configuration)) from None
+
+
+def _knowing(name: str, indexes: Sequence[str], session: PyPIClient, first_only: bool) -> Iterator[str]:
+    """The indexes to ask. unearth would pass over one that fails, to a shorter list or a stranger's package."""
+    for url in indexes:
+        page = f"{url.rstrip('/')}/{name}/" + "index.html" * url.startswith("file:")
+        with session.get_stream(page) as response:
+            if response.status_code == 404 or (response.status_code in (401, 403) and not first_only):
+                continue
+            response.raise_for_status()
+        yield url
+        if first_only:
+            return
 
 
 def _proxy(configuration: Configuration) -> str | None:

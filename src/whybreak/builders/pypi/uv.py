@@ -19,8 +19,12 @@ from whybreak.builders.pypi.target import Target
 from whybreak.errors import BuildError
 from whybreak.folders import cache_folder, scratch_folder
 from whybreak.installed import normalised
-from whybreak.report.secrets import names_a_secret
 
+_FOR_A_BUILD = re.compile(
+    r"PATH|PATHEXT|HOME|USERPROFILE|APPDATA|SYSTEMROOT|COMSPEC|NETRC|LANG|LC_ALL|TMPDIR|TEMP|TMP|CC|CXX|"
+    r"(UV|XDG|SSL)_\w+|\w+_PROXY",
+    re.IGNORECASE,
+)
 _PROGRAM = find_uv_bin()  # not safe to call from several threads
 
 
@@ -82,7 +86,7 @@ class Uv:
     def _run(self, arguments: Sequence[str], stdin: str, *, secrets: bool) -> str:
         variables = self.configuration.variables
         if not secrets:
-            variables = {n: v for n, v in variables.items() if not (n.startswith("PIP_") or names_a_secret(n))}
+            variables = {name: value for name, value in variables.items() if _FOR_A_BUILD.fullmatch(name)}
         self.cache.mkdir(parents=True, exist_ok=True)
         fixed = ["--no-config", "--no-progress", "--color=never", "--no-python-downloads", f"--cache-dir={self.cache}"]
         done = subprocess.run(

@@ -27,12 +27,17 @@ def satisfies(package: PythonPackage | None, wanted: Requirement) -> bool:
 
 def needs(entry: Entry, target: Target, beside: Mapping[str, PythonPackage]) -> list[Requirement]:
     """What a package requires. No environment records its extras, so one counts if all that it asks for is there."""
-    extras = {extra for one in entry.requires for extra in _EXTRA.findall(str(one.marker or ""))}
-    found = [one for one in entry.requires if target.meets(one.marker)]
-    for extra in sorted(extra for extra in extras if not _FOR_ITS_DEVELOPERS.search(extra)):
-        more = [one for one in entry.requires if one not in found and target.meets(one.marker, [extra])]
-        found += more if all(satisfies(beside.get(one.name), one) for one in more) else ()
-    return found
+    by_extra: defaultdict[str, list[Requirement]] = defaultdict(list)
+    for one in entry.requires:
+        for extra in _EXTRA.findall(str(one.marker or "")) or [""]:
+            if not _FOR_ITS_DEVELOPERS.search(extra) and target.meets(one.marker, [extra]):
+                by_extra[extra].append(one)
+    return [
+        one
+        for extra, some in by_extra.items()
+        if not extra or all(satisfies(beside.get(one.name), one) for one in some)
+        for one in some
+    ]
 
 
 def edges(side: Side) -> Iterator[tuple[str, Requirement]]:

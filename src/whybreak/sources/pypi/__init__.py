@@ -22,8 +22,9 @@ _LOCKS = {
 }
 """By module: the file's usual name, and how to know it under another."""
 _REQUIREMENTS_NAME = re.compile(r"(.*(requirements|constraints|freeze)(.*|[/\\][^/\\]*)\.(txt|in|lock))")
-_PINNED = re.compile(rb"(?m)^[A-Za-z0-9][\w.-]*(\[[\w, .-]*\])?(==\d| @ \w)|^Package +Version\b.*\s+^-+ -+")
-_ASSIGNMENT = re.compile(rb"(?m)^(export )?[\w.]+ *[=:](?!=)")
+_PINNED = re.compile(rb"(?m)^[A-Za-z0-9][\w.-]*(\[[\w, .-]*\])? ?(== ?\d| @ \w|[<>~]=\d)")
+_TABLE = re.compile(rb"(?m)^Package +Version\b.*\s+^-+ -+")
+_ASSIGNMENT = re.compile(rb"(?m)^(export )?[\w.]+ *=(?!=)")
 
 
 def _lock_of(document: Document) -> str | None:
@@ -44,8 +45,9 @@ def _is_named_requirements(document: Document) -> bool:
 
 def _is_freeze(document: Document) -> bool:
     head = document.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\r", b"\n")  # UTF-16 too
-    pins = len(_PINNED.findall(head))
-    return pins > len(_ASSIGNMENT.findall(head)) and not re.search(rb"(?m)^\d{4}-\d\d-\d\dT|^\s*[\[{]\s*$", head)
+    pins, lines = len(_PINNED.findall(head)), len(re.findall(rb"(?m)^[^\s#-]", head))
+    mostly = pins > len(_ASSIGNMENT.findall(head)) and pins >= (lines - 3) * 0.8  # a log may hold a freeze, too
+    return mostly or bool(_TABLE.search(head[:500]))
 
 
 def _is_environment(document: Document) -> bool:

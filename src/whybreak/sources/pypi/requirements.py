@@ -24,7 +24,7 @@ _WITHOUT_EFFECT = (
     "--no-binary --only-binary --prefer-binary --require-hashes --pre --use-feature --all-releases --only-final"
 ).split()
 _AROUND = re.compile(
-    r"(?:.*[$%>#❯] +)?(?:\S*[/\\])?(?:python\S* -m |uv )?pip[\d.]* +(?:freeze|list)\b.*|.*\S[$%>] *|[$%❯]"
+    r"(?:.*[$%>#❯] +)?(?:\S*[/\\])?(?:python\S* -m |uv )?pip[\d.]* +(?:freeze|list)\b.*|.*[@:~].*[$%>] *|[$%❯]"
     r"|(?:WARNING|DEPRECATION):.*|\[notice\].*|Using Python .*|```\w*|Package +Version\b.*|-+( +-+)+"
 )
 """What a terminal, an installer or a bug report puts around a list."""
@@ -35,7 +35,7 @@ _PLACE = re.compile(r"(?:([\w.-]+) *(\[[^]]*\])? *@ *)?((?:[a-z+]{3,}:|[./~]|\w:
 
 def read(document: Document) -> PythonRequirements:
     if not text_of(document).strip():
-        raise InputError(f"{document.label} is empty, as after an export that failed. For no packages, write a comment.")
+        raise InputError(f"{document.label} is empty. Did its export fail? For no packages, write a comment.")
     found = _Collected(document)
     found.add_file(document, constraints=False, above=())
     return PythonRequirements(
