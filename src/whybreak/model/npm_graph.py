@@ -65,6 +65,8 @@ class NeedsInstall(NpmNeed):
     """The lock file, manifests and settings, by path from the root."""
     exact: bool
     """Whether the lock file answers every request."""
+    optional: tuple[str, ...]
+    """The names of the packages that an install goes on without."""
 
     @property
     def grafted(self) -> list[str]:

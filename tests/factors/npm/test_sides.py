@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+import whybreak
 from whybreak.builders.npm.client import Client
 from whybreak.builders.npm.store import Store
 from whybreak.errors import InputError
@@ -27,6 +30,22 @@ def test_a_strangers_package_can_only_be_a_release_inside_the_project(change):
     check(side())
     with pytest.raises(InputError, match=r"capsule\.json"):
         check(side(**change))
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "root"),
+    [("saved", "web", "web/"), ("web", "saved", "web/"), ("saved", "kept", ""), ("../outside", ".", "")],
+)
+def test_a_saved_copy_of_a_lock_file_is_not_taken_for_the_project(project, good, bad, root):
+    for folder, version in ((".", "0.1.0"), (good, "1.0.0"), (bad, "2.0.0")):
+        lock = {"lockfileVersion": 3, "packages": {"node_modules/a": {"version": version}}}
+        project.write(f"{folder}/package-lock.json", json.dumps(lock))
+        project.write(f"{folder}/package.json", "{}")
+    project.write("web/index.js", "")
+
+    (change,) = whybreak.diff(f"{good}/package-lock.json", f"{bad}/package-lock.json").changes
+
+    assert change.path == f"{root}node_modules/a"
 
 
 def test_bare_versions_get_their_ranges_and_this_platforms_binary(project, registry):

@@ -189,6 +189,7 @@ def test_another_registry_is_no_difference_and_a_git_address_is_not_shown(projec
         ("yarn.lock", CLASSIC.replace('version "2.0.0"', "version"), "line 9: this is not how"),
         ("yarn.lock", CLASSIC + "<<<<<<< HEAD\n", "line 10: it has an unresolved merge conflict"),
         ("yarn.lock", CLASSIC.partition('"b@')[0], "needs b@>= 2 < 3, which has no entry"),
+        ("yarn.lock", "", "is empty"),
         ("pnpm-lock.yaml", "lockfileVersion: 5.4\n", "lockfileVersion 5.4"),
         ("pnpm-lock.yaml", PNPM_9.removesuffix("  b@2.0.0: {}\n"), "needs b 2.0.0, which has no entry"),
         ("pnpm-lock.yaml", "a: " + "[" * 100_000, "nested more than"),

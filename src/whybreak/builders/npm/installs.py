@@ -101,7 +101,7 @@ class Installs:
             try:
                 bench.rebuild(home, holder, root / path)
             except BuildError:
-                if not _is_optional(split_path(path)[1], need):
+                if split_path(path)[1] not in need.optional:
                     raise
                 remove(root / path)
 
@@ -162,9 +162,3 @@ def _allowed_by_pnpm(root: Path) -> set[str] | None:
         *(n for n, may in table(settings, "allowBuilds").items() if may is True),
     ]
     return {re.sub(r"(?<=.)@.*", "", name) for name in listed}
-
-
-def _is_optional(name: str, need: NeedsInstall) -> bool:
-    """Whether the lock file or a manifest lists it among optional dependencies."""
-    listed = rf"""optionalDependencies"?:[ {{]*\n(?: +\S+ \S.*\n)*? +["']?{re.escape(name)}["':]"""
-    return any(re.search(listed, data.decode(errors="replace")) for data in need.files.values())

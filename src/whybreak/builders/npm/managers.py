@@ -14,6 +14,11 @@ from whybreak.model.npm_graph import NeedsInstall
 from whybreak.sources.npm.manifest import manifest_in, words
 
 PACKAGES = {"yarn": "yarn", "berry": "@yarnpkg/cli-dist", "pnpm": "pnpm"}
+PNPM = {
+    "NODE_ENV": "development",
+    "npm_config_virtual_store_dir": "node_modules/.pnpm",  # elsewhere it would be the user's own
+    "npm_config_enable_global_virtual_store": "false",
+}
 BERRY = {
     "YARN_IGNORE_PATH": "1",
     "YARN_ENABLE_GLOBAL_CACHE": "false",  # Plug'n'Play's map must point into the project
@@ -74,4 +79,4 @@ def install_command(need: NeedsInstall, mutex: Path) -> tuple[list[str], Mapping
         options = ["--ignore-scripts", "--ignore-engines", "--non-interactive", "--production=false", "--no-progress"]
         return ["install", *options, f"--mutex=file:{mutex}"], {"YARN_IGNORE_PATH": "1"}
     frozen = "--frozen-lockfile" if need.exact else "--no-frozen-lockfile"
-    return ["install", frozen, "--ignore-scripts", "--ignore-pnpmfile", "--prefer-offline"], {"NODE_ENV": "development"}
+    return ["install", frozen, "--ignore-scripts", "--ignore-pnpmfile", "--prefer-offline"], PNPM

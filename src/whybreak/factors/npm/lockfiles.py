@@ -160,6 +160,7 @@ def _pnpm_settings(good: Graph, bad: Graph, mix: Mix, pins: Pins) -> dict[str, A
     )
     if patches := table(before, "patchedDependencies") | table(settings, "patchedDependencies"):
         settings |= {"patchedDependencies": patches, "allowUnusedPatches": True}
+    settings |= {"enableGlobalVirtualStore": False, "virtualStoreDir": "node_modules/.pnpm"}
     if not pins:
         return {key: value for key, value in settings.items() if key not in _ALREADY_LOCKED}
     kept = {p: w for p, w in table(bad.lock, "overrides").items() if not any(_is_about(p, move.name) for move in pins)}

@@ -93,9 +93,8 @@ class Managed(Factor):
         write = lockfiles.for_pnpm if manager == "pnpm" else lockfiles.for_yarn
         files = write(self._good, self._bad, mix, {move.name for move in moves}, pins)
         source, settings = context.source / self._root, context.project / self._root
-        need = NeedsInstall(
-            self._root, source, settings, tuple(sorted(mix.own)), manager, self._usual(), files, not pins
-        )
+        own = tuple(sorted(mix.own))
+        need = NeedsInstall(self._root, source, settings, own, manager, self._usual(), files, not pins, mix.optional)
         if manager != "berry" or not self._depot:
             return plan.adding(need)
         # `yarn run` checks the manifests against the lock file, and Plug'n'Play keeps its map beside them.

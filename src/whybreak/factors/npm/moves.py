@@ -28,6 +28,13 @@ class Mix:
     nodes: Mapping[str, Node]
     """Those that the project reaches, with this mix's edges."""
 
+    @property
+    def optional(self) -> tuple[str, ...]:
+        """The names that are asked for only as optional dependencies."""
+        askers = [*self.own.values(), *(node.edges for node in self.nodes.values())]
+        asked = {(name, edge.section == "optionalDependencies") for edges in askers for name, edge in edges.items()}
+        return tuple(sorted(name for name, _ in asked if (name, False) not in asked))
+
 
 class Moves:
     """A request that both sides have follows its move. One that a single side has takes what its range admits.

@@ -18,6 +18,8 @@ def text_of(document: Document) -> str:
     except UnicodeDecodeError as error:
         line = document.data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{document.label}, line {line}: it is not UTF-8, which is all that Node reads.") from None
+    if not text.strip():
+        raise InputError(f"{document.label} is empty.")
     text = re.sub(r"\r\n?", "\n", text)
     if conflict := re.search(r"^<<<<<<< ", text, re.MULTILINE):
         line = text.count("\n", 0, conflict.start()) + 1

@@ -28,7 +28,7 @@ ARCHIVES = (".tgz", ".tar.gz", ".tar")
 def packages_in(lock: Manifest, manifest: Manifest, label: str, root: str) -> NpmPackages:
     """`manifest` is the `package.json` beside it, which version 1 does not repeat."""
     version = lock.get("lockfileVersion", 1)
-    if not isinstance(version, int) or version > NEWEST:
+    if version not in range(1, NEWEST + 1):
         raise InputError(f"{label} has lockfileVersion {version!r}. Versions 1 to {NEWEST} can be read.")
     if version > 1 and not isinstance(lock.get("packages"), dict):
         raise InputError(f'{label} has lockfileVersion {version}, but no table of "packages".')
