@@ -50,7 +50,7 @@ def test_only_the_snapshots_variables_go_in_and_none_reaches_the_client(project,
     report = project.bisect(*setups, *QUICK, "--docker-image", APP, "--", "sh", "-c", check, env={"ON_HOST": "1"})
     assert causes(report) == [["IN_IMAGE"]]
     assert report["where"] == f"the Docker image {APP}, in a copy of the project"
-    assert "run --mount" in calls.read_text()
+    assert "run --log-driver=none" in calls.read_text()
     assert not any(value in calls.read_text() for value in ("none.sock", "second-line", "bad0"))
 
 

@@ -22,7 +22,7 @@ VALUES = {
     "OPTIND": "none",
     "IFS": "e",
     "RANDOM": "4",
-    "line": "mine",
+    "size": "mine",
     "wb_tag": "1",
 }
 

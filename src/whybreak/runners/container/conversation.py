@@ -113,7 +113,8 @@ def _started(target: Callable[..., object], *arguments: object) -> threading.Thr
 def _speak(pipe: IO[bytes], script: Script, wanted: "queue.SimpleQueue[bool]") -> None:
     attachments = list(script.attachments)
     with suppress(OSError), pipe:
-        pipe.write(script.line)
+        text = bytes(script)
+        pipe.write(b"%d\n%b" % (len(text), text))
         pipe.flush()
         while wanted.get() and attachments:
             with tempfile.TemporaryFile() as spool:

@@ -13,8 +13,8 @@ from whybreak.builders import Provision
 from whybreak.model.plan import Plan
 from whybreak.runners.environment import Places, environment_of
 
-SHELL = ["sh", "-c", 'eval "$(read -r line && printf %b "$line")"']
-"""What a container is told to run. It reads one line, and leaves the rest of its input to the script."""
+SHELL = ["sh", "-c", 'eval "$(read -r size && head -c "$size")"']
+"""What a container is told to run. It reads a size and then a script, and leaves the rest of its input to that."""
 Attachment = Callable[[IO[bytes]], object]
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
@@ -23,11 +23,6 @@ _SHELLS_OWN = re.compile(
     r"|PIPESTATUS|PPID|PS[12]|S?RANDOM|SECONDS|SHELLOPTS|IFS|wb_\w+"
 )
 """Variables that some shell refuses, changes or obeys."""
-
-
-def escaped(data: bytes) -> bytes:
-    """Any bytes as one line of ASCII, which `printf %b` turns back."""
-    return re.sub(rb"[^ -\[\]-~]", lambda found: b"\\0%03o" % found[0][0], data)
 
 
 @cache
@@ -49,14 +44,9 @@ class Script:
         self._steps: list[str] = []
         self._sends: list[str] = []
 
-    @property
-    def text(self) -> bytes:
-        return os.fsencode("\n".join([*self._head, *self._steps]))
-
-    @property
-    def line(self) -> bytes:
-        """As `SHELL` reads it."""
-        return escaped(self.text) + b"\n"
+    def __bytes__(self) -> bytes:
+        """One block, so that none of it runs if it arrives cut short."""
+        return os.fsencode("\n".join(["{", *self._head, *self._steps, "}"]))
 
     def add(self, *lines: str) -> "Script":
         self._steps += lines
@@ -84,8 +74,9 @@ class Script:
         if data is None:
             self._must(f"rm -f {quote(path)}", f"Cannot remove {path}")
         else:
-            content = f"printf %b {quote(escaped(data).decode())} >{quote(path)}"
-            self._must(f"mkdir -p {quote(str(PurePosixPath(path).parent))} && {content}", f"Cannot write {path}")
+            self.attachments.append(lambda spool: spool.write(data))
+            folder = str(PurePosixPath(path).parent)
+            self._must(f"mkdir -p {quote(folder)} && wb_receive >{quote(path)}", f"Cannot write {path}")
 
     def lend(self, path: str, data: bytes | None) -> None:
         """In a container that others use: only where there is no file, and only for this run."""

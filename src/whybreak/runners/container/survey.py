@@ -14,7 +14,7 @@ from whybreak.runners.container.script import Script, launch_of
 from whybreak.runners.environment import Places
 
 _LOOK = r"""
-for wb_tool in cat env grep head mkdir mv rm sleep; do
+for wb_tool in cat env grep mkdir mv rm sleep; do
   command -v $wb_tool >/dev/null || wb_fail "Trials need the program $wb_tool, which is missing"
 done
 cat /proc/$$/environ; printf '\0'

@@ -51,7 +51,7 @@ class Image:
         self.title = f"the Docker image {self._name}"
         self.trusted = venue.trusted or not options.sandbox
         confined = [] if self.trusted else [*CONFINED, *([] if options.network else ["--network=none"])]
-        self._arguments = [*confined, *options.docker_run_args]
+        self._arguments = ["--log-driver=none", *confined, *options.docker_run_args]
         given = _known_arguments(options.docker_run_args)
         self.chosen_folder, self.has_volumes = bool(given.workdir), bool(given.volume)
 
@@ -105,7 +105,7 @@ class Image:
     def run_on_terminal(self, script: Script, arguments: Sequence[str]) -> int:
         """The container's input is the user's, so the script comes as a file."""
         with TemporaryDirectory(dir=self._scratch) as folder:
-            (path := Path(folder, "script")).write_bytes(script.text)
+            (path := Path(folder, "script")).write_bytes(bytes(script))
             path.chmod(0o444)
             try:
                 return subprocess.call([*self._argv(script, [*arguments, mount(path, _OURS), "--tty"]), _OURS])
