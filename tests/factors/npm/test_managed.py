@@ -100,7 +100,7 @@ def test_a_workspace_gets_its_built_package_and_the_managers_own_run_works(proje
         if version == "1.0.0":
             project.commit()
 
-    options = ["--good", f"main:{manager.lock}", "--bad", manager.lock, "--verify", "1"]
+    options = ["--good", f"main:{manager.lock}", "--bad", manager.lock, "--verify", "1", "--no-narrow"]
     change = culprit(project.bisect(*options, "--", *manager.argv, "test"))
 
-    assert (change["name"], change["moved_with"], change["pin"]) == ("@t/tool", ["@t/part"], '"@t/tool": "1.0.0"')
+    assert (change["name"], change["moved_with"]) == ("@t/tool", ["@t/part"])

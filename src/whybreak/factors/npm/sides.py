@@ -79,7 +79,7 @@ def described(tree: Tree, store: Store, platform: Mapping[str, str]) -> dict[str
                 packages[path] = store.described(package)
     for path, package in list(packages.items()):
         copies = [found for name in package.spare - package.peers if (found := find(tree, path, name))]
-        packages |= {found: replace(packages[found], optional=True) for found in copies}
+        packages |= {found: replace(packages[found], optional=True) for found in copies if not tree[found].integrity}
         if foreign := next((found for found in copies if not packages[found].runs_on(platform)), None):
             for build in _builds_for(package, store, platform):
                 packages.setdefault(posixpath.join(split_path(foreign)[0], MODULES, build.name), build)
