@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks import peers
 from benchmarks.measure import WHYBREAK, folder, seconds, table, whybreak
 from whybreak.factors.config.candidates import Candidates
+from whybreak.hunks import hunks_between
 from whybreak.sources.config import read_config
 from whybreak.sources.document import locate
 
@@ -93,7 +94,7 @@ def searches():
         "sys.exit(all(re.search(rf'app{n}:.*\\n  replicas: 2', text) for n in (7, 31)))"
     )
     command = [sys.executable, "-S", "-c", check]
-    for size in (10_000, MB):
+    for size in (10_000, 100_000):
         for name in ("whybreak", "EnvCause"):
             with folder() as home:
                 good, bad = write_pair(home, "yaml", size, changed=set(range(1, 47, 2)))
@@ -102,7 +103,7 @@ def searches():
                 counted = peers.counted([*tool, *options], command, home)
                 assert counted.status == 0 and "service31" in counted.output, counted.output
                 before, after = ((home / file).read_text().splitlines() for file in (good, "candidate.yaml"))
-                rewritten = sum(a != b for a, b in zip(before, after, strict=False)) + abs(len(before) - len(after))
+                rewritten = sum(len(hunk.old) for hunk in hunks_between(before, after))
                 count = len(whybreak("diff", good, bad, cwd=home)["changes"])
             yield f"{size / 1000:,.0f} KB", count, name, counted.runs, counted.seconds, rewritten
 
@@ -110,7 +111,7 @@ def searches():
 def run():
     table(["Format", "Each file", "Differences", "`diff`, s", "× 1 MB", "Peak MB", "A candidate, ms"], sizes())
     table(["Refused", "Seconds", "Peak MB"], refusals())
-    table(["YAML file", "Differences", "Tool", "All runs", "Seconds", "Lines that differ in the result"], searches())
+    table(["YAML file", "Differences", "Tool", "All runs", "Seconds", "Lines of the good file rewritten"], searches())
 
 
 if __name__ == "__main__":

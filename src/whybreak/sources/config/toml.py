@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from itertools import islice
 
 from whybreak.model.config import Node, step
 from whybreak.sources.config.brackets import Brackets
@@ -22,7 +23,9 @@ def _string(quoted: str) -> str:
 
 
 def _pointer(key: str) -> str:
-    return "".join(step(_string(part) if part[0] in "\"'" else part) for part in _PART.findall(key))
+    """A key with more parts than this is refused anyway."""
+    parts = (found[0] for found in islice(_PART.finditer(key), MOST_DEPTH + 1))
+    return "".join(step(_string(part) if part[0] in "\"'" else part) for part in parts)
 
 
 _TOML = Brackets(
