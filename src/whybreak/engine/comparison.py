@@ -40,6 +40,47 @@ def _paired(good: Setup | None, bad: Setup | None) -> Iterator[tuple[str, Pair[P
             yield kind, Pair(*(side[index] if index < len(side) else None for side in (ones, others)))
 
 
+def _needs(differences: Sequence[Difference]) -> list[tuple[str, str]]:
+    """The keys of each difference that needs another of these, and of that other."""
+    keys = {difference.key for difference in differences}
+    pairs = [(d.key, key) for d in differences for key in d.requires]
+    pairs += [(key, d.key) for d in differences for key in d.required_by]
+    return [pair for pair in pairs if keys.issuperset(pair)]
+
+
+def _reached(starts: Sequence[str], steps: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """Each key that some steps lead to, with the start that they lead from."""
+    onward: dict[str, list[str]] = {}
+    for one, other in steps:
+        onward.setdefault(one, []).append(other)
+    origins, waiting = {start: start for start in starts}, [*starts]
+    for key in waiting:
+        fresh = [other for other in onward.get(key, ()) if other not in origins]
+        origins |= dict.fromkeys(fresh, origins[key])
+        waiting += fresh
+    return origins
+
+
+def _left_out(differences: Sequence[Difference], options: Options) -> dict[str, str]:
+    """The reasons, by key. Applied without what it needs, a difference would be blamed for an incoherent mix."""
+    names, needs = {d.key: d.change.name for d in differences}, _needs(differences)
+
+    def matching(globs: Sequence[str]) -> list[str]:
+        return [
+            key
+            for key, name in names.items()
+            if any(name == glob or fnmatchcase(name, glob) or name.startswith(f"{glob}/") for glob in globs)
+        ]
+
+    wanted = _reached(matching(options.only), needs) if options.only else names
+    reasons = {key: "left out by --only" for key in names if key not in wanted}
+    for key, origin in _reached(matching(options.ignore), [(needed, needy) for needy, needed in needs]).items():
+        reasons[key] = (
+            "left out by --ignore" if key == origin else f"it needs {names[origin]}, which --ignore leaves out"
+        )
+    return reasons
+
+
 class Comparison:
     """A difference that `--only` or `--ignore` leaves out keeps its good value in every trial."""
 
@@ -47,23 +88,11 @@ class Comparison:
         self._factors, self._options, self._source_notes = factors, options, notes
         self.notes = list(dict.fromkeys([*notes, *(note for factor in factors for note in factor.notes)]))
         self.not_varied = [entry for factor in factors for entry in factor.not_varied]
-        self.differences: list[Difference] = []
-        self._owners: dict[str, Factor] = {}
-        for factor in factors:
-            for difference in factor.differences:
-                if reason := self._left_out(difference.change.name):
-                    self.not_varied.append(NotVaried(difference.change.name, reason))
-                else:
-                    self.differences.append(difference)
-                    self._owners[difference.key] = factor
-
-    def _left_out(self, name: str) -> str | None:
-        def matches(globs: Sequence[str]) -> bool:
-            return any(name == glob or fnmatchcase(name, glob) or name.startswith(f"{glob}/") for glob in globs)
-
-        if self._options.ignore and matches(self._options.ignore):
-            return "left out by --ignore"
-        return "left out by --only" if self._options.only and not matches(self._options.only) else None
+        owned = [(difference, factor) for factor in factors for difference in factor.differences]
+        reasons = _left_out([difference for difference, _ in owned], options)
+        self.not_varied += [NotVaried(d.change.name, reasons[d.key]) for d, _ in owned if d.key in reasons]
+        self.differences = [difference for difference, _ in owned if difference.key not in reasons]
+        self._owners = {difference.key: factor for difference, factor in owned}
 
     @property
     def count(self) -> int:
@@ -73,10 +102,8 @@ class Comparison:
         """By position in `differences`."""
         position = {difference.key: index for index, difference in enumerate(self.differences)}
         needs: dict[int, list[int]] = {}
-        for d in self.differences:
-            for needy, needed in (*((d.key, key) for key in d.requires), *((key, d.key) for key in d.required_by)):
-                if needy in position and needed in position:
-                    needs.setdefault(position[needy], []).append(position[needed])
+        for needy, needed in _needs(self.differences):
+            needs.setdefault(position[needy], []).append(position[needed])
         return needs
 
     def _shares(self, chosen: Sequence[Difference]) -> Iterator[tuple[Factor, list[Difference]]]:

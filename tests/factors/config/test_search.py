@@ -222,6 +222,15 @@ def test_an_ignored_setting_keeps_its_good_value(project):
     )
 
 
+def test_only_keeps_what_a_setting_needs_and_ignore_drops_what_needs_it(project):
+    project.write("good.yaml", "x: 1\n")
+    project.write("bad.yaml", "x: 2\na: &a 1\nb: &b [*a]\nc: *b\n")
+    assert [change.name for change in whybreak.diff("good.yaml", "bad.yaml", only="/c").changes] == ["/a", "/b", "/c"]
+    diff = whybreak.diff("good.yaml", "bad.yaml", ignore="/a")
+    assert [change.name for change in diff.changes] == ["/x"]
+    assert (diff.not_varied[-1].name, diff.not_varied[-1].reason) == ("/c", "it needs /a, which --ignore leaves out")
+
+
 def test_a_repro_is_good_plus_the_cause_and_only_its_owner_reads_it(project):
     search(project, GOOD, BAD, lambda text: "size: 50" in text, write_repro="repro.yml")
     assert (project.path / "repro.yml").read_text() == CAUSE_ONLY

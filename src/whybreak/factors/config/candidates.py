@@ -113,7 +113,7 @@ class Candidates:
     def data(self, chosen: Sequence[Difference]) -> bytes:
         """Raises BuildError for a mix that is seen not to be valid."""
         text, keys = self.text(chosen), {difference.key for difference in chosen}
-        if chosen and not self.settings.by_lines and (len(text) <= CHECKED_SIZE or self._may_lack_anchor(chosen, keys)):
+        if chosen and not self.settings.by_lines and (len(text) <= CHECKED_SIZE or self._may_lack_anchor(chosen)):
             try:
                 parse(text, self.good.format)
             except Refused as error:
@@ -126,11 +126,10 @@ class Candidates:
             encoding = replace(encoding, ended=True)
         return replace(encoding, bom=self.good.encoding.bom != (self._key(BOM) in keys)).encode(text)
 
-    def _may_lack_anchor(self, chosen: Sequence[Difference], keys: set[str]) -> bool:
-        """Requirements keep an alias with its anchor, unless one is ignored or only a part of a setting is chosen."""
-        return bool(self.good.references or self.bad.references) and any(
-            not keys.issuperset(d.requires) or (isinstance(d.payload, Choice) and d.payload.narrowed) for d in chosen
-        )
+    def _may_lack_anchor(self, chosen: Sequence[Difference]) -> bool:
+        """Requirements keep an alias with its anchor, unless only a part of a setting is chosen."""
+        has_anchors = bool(self.good.references or self.bad.references)
+        return has_anchors and any(isinstance(d.payload, Choice) and d.payload.narrowed for d in chosen)
 
     def _is_all_but_line_ends(self, text: str) -> bool:
         return text.replace("\r\n", "\n") == self.bad.text.replace("\r\n", "\n")
