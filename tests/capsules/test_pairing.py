@@ -26,7 +26,9 @@ def test_the_systems_time_zone_is_varied_where_tz_was_unset(project):
 
     report = BugReport(project, BY_ZONE)
     bad = rewrite(report.capture("bad", env={"TZ": "Asia/Tokyo"}), as_the_systems)
-    assert causes(project.bisect(bad, env={"TZ": "UTC"})) == [["TZ"]]
+    found = project.bisect(bad, env={"TZ": "UTC"})
+    assert causes(found) == [["TZ"]]
+    assert found["causes"][0]["reproduce"] is None  # it would run the stranger's command outside the sandbox
 
 
 @needs_sandbox

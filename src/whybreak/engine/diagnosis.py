@@ -225,7 +225,7 @@ class Diagnosis:
             for member, change in zip(finding.members, conclusion.changes_of(inquiry, finding), strict=True)
         ]
         chosen, line = experiment.chosen(finding.mask), None
-        if all(difference.change.kind == "env" for difference in chosen):
+        if self._lab.runner.site.trusted:  # pasted, a stranger's command would run outside its sandbox
             plan, folder = experiment.comparison.plan(chosen), os.fspath(options.cwd) if options.cwd else None
             varied, inherited = experiment.comparison.differences, self._lab.runner.inherited
             line = reproduce_line(chosen, plan, varied, inherited, self._command, folder, self._lab.redactor)
