@@ -114,8 +114,9 @@ def _head(record: str) -> bytes:
 def _origin(record: str, project: Path) -> tuple[str | None, str | None]:
     """A package's URL or its folder within the project, from its `direct_url.json` (PEP 610)."""
     if record.endswith(".egg-info") and not os.path.dirname(record).endswith("-packages"):
-        beside = Path(record).parent
-        return place_of(beside.parent if beside.name == "src" else beside, project)
+        for folder in Path(record).parents[:2]:
+            if (folder / "setup.py").exists() or (folder / "pyproject.toml").exists():
+                return place_of(folder, project)
     try:
         with open(f"{record}/direct_url.json", "rb") as file:
             origin = json.load(file)

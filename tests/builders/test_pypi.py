@@ -62,6 +62,25 @@ def test_scripts_run_from_a_cache_whose_path_has_spaces(project, index, tmp_path
         assert output(programs / "hello") == "1.0"
 
 
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("setup.py", "setup(package_dir={'': 'code'}, entry_points={'console_scripts': ['shop=shop:main']}); 1 / 0"),
+        (
+            "setup.cfg",
+            "[options]\npackage_dir =\n  =code\n[options.entry_points]\nconsole_scripts =\n  shop = shop:main",
+        ),
+        ("pyproject.toml", "[tool.poetry]\npackages = [{from = 'code'}]\nscripts = {shop = 'shop:main'}"),
+        ("pyproject.toml", "project.scripts.shop = 'shop:main'\ntool.setuptools.package-dir = {'' = 'code'}"),
+    ],
+)
+def test_the_projects_own_code_and_scripts_are_found_without_a_build(project, index, file, text):
+    project.write(f"app/{file}", text)
+    project.write("app/code/shop.py", "def main(): print('open')")
+    with built({"shop": PythonPackage("1.0", local="app")}) as programs:
+        assert output(programs / "shop") == "open"
+
+
 def test_packages_share_a_namespace_and_leave_it_again(project, index):
     for name in ("one", "two"):
         index.publish(name, "1.0", files={f"space/{name}.py": ""})

@@ -74,6 +74,17 @@ def test_a_mix_that_breaks_a_declared_range_can_be_the_cause(project, index):
     assert culprit(project.bisect(*sides, *python("import frames")))["name"] == "arrays"
 
 
+def test_a_package_that_fails_without_its_companion_is_narrowed_without_it(project, index):
+    index.publish("frames", "1.0", requires=["arrays<2"])
+    index.publish("frames", "2.0", requires=["arrays>=2"])
+    for version in ("1.0", "1.1", "2.0", "2.1", "2.2"):
+        index.publish("arrays", version)
+    sides = pins(project, "frames==1.0 arrays==1.0", "frames==2.0 arrays==2.2")
+    check = "import arrays, frames; assert arrays.VERSION < {'1.0': '2.0', '2.0': '2.2'}[frames.VERSION]"
+    change = culprit(project.bisect(*sides, *python(check)))
+    assert (change["name"], change["moved_with"], change["first_bad"]) == ("arrays", [], "2.0")
+
+
 def test_a_downgrade_is_narrowed_round_releases_that_cannot_be_installed(project, index):
     for version in ("1.0", "2.0", "4.0", "5.0", "3.5rc1"):
         index.publish("lib", version)

@@ -3,6 +3,7 @@
 Nothing is built, since a build would write into the project, and would miss a trial's edits.
 """
 
+import ast
 import configparser
 import io
 import re
@@ -60,7 +61,25 @@ def _settings(folder: Path) -> tuple[dict[str, Any], configparser.RawConfigParse
         pyproject = tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig"))
     with suppress(configparser.Error, ValueError):
         setup.read(folder / "setup.cfg", "utf-8-sig")
+    with suppress(OSError, SyntaxError, ValueError, AttributeError, TypeError, RecursionError):
+        setup.read_dict(_from_script((folder / "setup.py").read_bytes()))
     return pyproject, setup
+
+
+def _from_script(script: bytes) -> dict[str, dict[str, str]]:
+    """The literal arguments in a `setup.py`, as `setup.cfg` would state them."""
+    given = {}
+    for node in ast.walk(ast.parse(script)):
+        if isinstance(node, ast.keyword) and node.arg in ("package_dir", "entry_points"):
+            with suppress(ValueError):
+                given[node.arg] = ast.literal_eval(node.value)
+    root, groups = given.get("package_dir", {}).get(""), given.get("entry_points", {})
+    return {
+        "options": {"package_dir": f"={root}"} if root else {},
+        "options.entry_points": {
+            g: lines if isinstance(lines, str) else "\n".join(lines) for g, lines in groups.items()
+        },
+    }
 
 
 def _at(table: Any, path: str) -> Any:

@@ -1,7 +1,7 @@
 """Python packages as differences."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -73,15 +73,23 @@ class PackageFactor(Factor):
         return plan.adding(replace(self._sides.need, pins=tuple(pin for name in sorted(pins) for pin in pins[name])))
 
     def _mix(self, chosen: Sequence[Difference]) -> dict[str, tuple[Pin, ...]]:
-        names = {difference.change.name for difference in chosen}
+        convicted = {difference.change.name for difference in chosen}
         releases = {d.change.name: d.payload for d in chosen if isinstance(d.payload, PythonPackage)}
         # What came along with the bad version need not come with an earlier release.
-        names = graph.closure(names - graph.closure(releases, self._tied), self._tied) & names if releases else names
-        pins = self._good.pins | {name: self._bad.pins.get(name, ()) for name in names}
+        along = graph.closure(releases, self._tied) & convicted
+        along -= graph.closure(convicted - along, self._tied)
+        names = convicted - along
         for name in list(releases):
-            packages = {n: p for n in pins if (p := (self._new if n in names else self._old).get(n))} | releases
-            releases |= self._history.coherent(packages, name, names)
+            packages = self._packages(names) | releases
+            fixed = names | self._history.unmet(name, self._packages(convicted))
+            releases |= self._history.coherent(packages, name, fixed, along)
+        pins = self._good.pins | {name: self._bad.pins.get(name, ()) for name in names}
         return pins | {name: (Pin(name, package),) for name, package in releases.items()}
+
+    def _packages(self, names: Collection[str]) -> dict[str, PythonPackage]:
+        """The good side, with some names as on the bad side."""
+        kept = {name: package for name, package in self._good.packages.items() if name not in names}
+        return kept | {name: package for name, package in self._new.items() if name in names}
 
     def split(self, difference: Difference) -> Releases | None:
         name = difference.change.name
@@ -101,9 +109,7 @@ class PackageFactor(Factor):
     def repro(self, chosen: Sequence[Difference], path: Path) -> bytes | None:
         if path.suffix in (".toml", ".lock", ".json", ".env", ".yaml", ".yml") or path.name == ".env":
             raise InputError(f"Python packages are written as a requirements file, so {path.name} will not do.")
-        names = {difference.change.name for difference in chosen}
-        packages = {n: p for n, p in self._good.packages.items() if n not in names}
-        packages |= {name: package for name, package in self._new.items() if name in names}
+        packages = self._packages({difference.change.name for difference in chosen})
         return "".join(f"{_line(*item)}\n" for item in sorted(packages.items())).encode()
 
 

@@ -1,6 +1,6 @@
 """The releases between a package's two versions, and the setup that each of them needs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 from packaging.requirements import Requirement
@@ -39,11 +39,18 @@ class History:
         same = (end for end in ends if end.version == version)
         return next(same, PythonPackage(version, index=ends[-1].index if ends else None))
 
-    def coherent(self, packages: dict[str, PythonPackage], name: str, fixed: Iterable[str]) -> dict[str, PythonPackage]:
+    def unmet(self, name: str, packages: Mapping[str, PythonPackage]) -> set[str]:
+        """What a package's bad version requires in vain in a setup. That may be the very failure."""
+        wanted = needs(self._bad.entries[name], self._bad.target, packages)
+        return {one.name for one in wanted if not satisfies(packages.get(one.name), one)}
+
+    def coherent(
+        self, packages: dict[str, PythonPackage], name: str, fixed: Iterable[str], along: Collection[str]
+    ) -> dict[str, PythonPackage]:
         """What else must change in a setup once `name` is at a release that neither side has.
 
         What that release requires is taken from the good side, else the bad side, else the nearest release that will
-        do. A package that forbids the release goes to its bad version. Those in `fixed` stay as they are.
+        do. One that came `along` with the bad version does so again if it forbids the release. Those in `fixed` stay.
         """
         packages, stay = dict(packages), {name, *fixed}
         moved: dict[str, PythonPackage] = {}
@@ -58,12 +65,8 @@ class History:
             }
             changes |= {
                 other: self._new[other]
-                for other, known in self._good.entries.items()
-                if other not in stay
-                and other in self._new
-                and other in packages
-                and packages.get(other) == self._old.get(other) != self._new[other]
-                for one in needs(known, self._good.target, self._old)
+                for other in sorted((self._good.entries.keys() & self._new.keys() & set(along)) - stay)
+                for one in needs(self._good.entries[other], self._good.target, self._old)
                 if one.name == current and not satisfies(packages[current], one)
             }
             packages |= changes
