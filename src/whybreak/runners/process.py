@@ -55,9 +55,9 @@ def run_process(
         with suppress(OSError), pipe:
             feed(pipe)
 
-    reader, waiter = _started(read, process.stdout), _started(process.wait)
+    reader, waiter = in_thread(read, process.stdout), in_thread(process.wait)
     if stdin:
-        _started(write, stdin, process.stdin)
+        in_thread(write, stdin, process.stdin)
     try:
         while waiter.is_alive() and not watch.must_stop:
             waiter.join(0.02)
@@ -79,7 +79,7 @@ def cannot_start(program: str, reason: str, found_at: str | None = None) -> Setu
     return SetupError(f"Cannot start {program}: {reason}.")
 
 
-def _started(target: Callable[..., object], *arguments: object) -> threading.Thread:
+def in_thread(target: Callable[..., object], *arguments: object) -> threading.Thread:
     thread = threading.Thread(target=target, args=arguments, daemon=True)
     thread.start()
     return thread

@@ -7,13 +7,14 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO
 
 from whybreak.errors import SetupError
 from whybreak.runners.container.script import Script
+from whybreak.runners.process import in_thread
 from whybreak.runners.runner import Watch
 
 START = 300.0
@@ -71,11 +72,11 @@ def converse(argv: Sequence[str], script: Script, watch: Watch, patience: float 
     client, heard, began = start_client(argv), Heard(), time.monotonic()
     assert client.stdin and client.stdout and client.stderr
     wanted, over = queue.SimpleQueue[bool](), threading.Event()
-    _started(_speak, client.stdin, script, wanted)
+    in_thread(_speak, client.stdin, script, wanted)
     threads = [
-        _started(client.wait),
-        _started(_relay, client.stdout, watch),
-        _started(_listen, client.stderr, script, watch, wanted, heard, over),
+        in_thread(client.wait),
+        in_thread(_relay, client.stdout, watch),
+        in_thread(_listen, client.stderr, script, watch, wanted, heard, over),
     ]
     try:
         while threads[0].is_alive() and not heard.stopped and not over.wait(0.02):
@@ -102,12 +103,6 @@ def ask_container(argv: Sequence[str], script: Script, seconds: float) -> tuple[
     watch = Watch(chunks.append, lambda: seconds)
     watch.start()
     return converse(argv, script, watch), b"".join(chunks)
-
-
-def _started(target: Callable[..., object], *arguments: object) -> threading.Thread:
-    thread = threading.Thread(target=target, args=arguments, daemon=True)
-    thread.start()
-    return thread
 
 
 def _speak(pipe: IO[bytes], script: Script, wanted: "queue.SimpleQueue[bool]") -> None:
