@@ -52,14 +52,20 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     for old in parent.glob(f"{SCRATCH_PREFIX}*"):
         with suppress(OSError):
             if system.is_abandoned(old / "lock"):
-                remove(old)
+                _sweep(old)
     folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=parent)).resolve()
     try:
         with system.holding(folder / "lock"):
             yield folder
     finally:
         with suppress(OSError):
-            remove(folder)
+            _sweep(folder)
+
+
+def _sweep(scratch: Path) -> None:
+    """The lock goes last, so that a folder that is half removed is still known to be abandoned."""
+    for path in (*sorted(scratch.iterdir(), key=lambda path: path.name == "lock"), scratch):
+        remove(path)
 
 
 def write_private(path: Path, data: bytes) -> None:

@@ -65,6 +65,21 @@ def process_ids() -> set[int]:
     return set(psutil.pids())
 
 
+def open_in_our_pipeline() -> set[int]:
+    """The inodes that our output may end up in: directly, or through a program such as `tee`."""
+    import psutil
+
+    inodes = set()
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            inodes.add(os.fstat(descriptor).st_ino)
+    for pid in process_ids():
+        with suppress(OSError, psutil.Error):
+            if sys.platform != "win32" and os.getpgid(pid) == os.getpgrp():
+                inodes |= {os.stat(file.path).st_ino for file in psutil.Process(pid).open_files()}
+    return inodes
+
+
 class Family:
     """The processes that one command starts, also those that detach or clear their environment.
 

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 
 import psutil
 import pytest
@@ -75,6 +76,19 @@ def test_a_signal_ends_every_process_and_gives_the_suspects(project, workspace, 
     assert (process.returncode, report["status"]) == (128 + number, "inconclusive")
     assert "M" in [change["name"] for change in report["suspects"]]
     assert survivors(pids) == []
+
+
+def test_impatient_interrupts_do_not_cut_the_cleaning_up_short(project, tmp_path):
+    pids, temporary = tmp_path / "pids", tmp_path / "temporary"
+    temporary.mkdir()
+    command = leaving_children(project, pids, "time.sleep(600)")
+    with project.start("bisect", *project.setups(), "--", *command, env={"TMPDIR": str(temporary)}) as process:
+        wait_for(lambda: pids.exists() and pids.read_text())
+        for _ in range(6):
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.05)
+        process.communicate()
+    assert (survivors(pids), list(temporary.iterdir())) == ([], [])
 
 
 def test_a_match_is_found_deep_in_a_flood_of_output(project):

@@ -1,4 +1,5 @@
 import os
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.project import causes, wait_for
+from tests.project import WHYBREAK, causes, wait_for
 from whybreak import bisect
 from whybreak.errors import InputError
 from whybreak.trial.workspace import snapshot
@@ -126,6 +127,58 @@ def test_a_run_in_a_subfolder_sees_the_whole_repository_and_its_history(project,
     setups = project.setups({}, {"M": "1"})
     project.commit()
     assert causes(project.bisect(*setups, "--cwd", "sub", "--", "sh", "run.sh")) == [["M"]]
+
+
+@every_way
+@pytest.mark.parametrize("folder", ["../linked", "nested", "module"])
+def test_commits_in_a_worktree_or_a_submodule_never_reach_the_users_repository(project, workspace, folder):
+    identity = "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false"
+    project.write(
+        "run.sh",
+        f"""
+        git diff-index --quiet HEAD && echo >> run.sh && git {identity} commit -qam trial && git tag once || exit 125
+        test -z "$M"
+        """,
+    )
+    setups = project.setups({}, {"M": "1"}, noise=0)
+    project.commit()
+    if folder == "module":
+        project.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", str(project.path), folder)
+    else:
+        project.git("worktree", "add", "-q", folder)
+    start, command = (".", f"cd {folder} && sh run.sh") if folder == "nested" else (folder, "sh run.sh")
+    assert causes(project.bisect(*setups, "--", "sh", "-c", command, cwd=start)) == [["M"]]
+    assert project.git("-C", folder, "log", "--all", "--format=%s") == "A commit"
+
+
+@every_way
+def test_a_trial_finds_the_folders_modes_the_neighbours_and_a_clean_index(project, workspace, tmp_path):
+    (tmp_path / "library").mkdir()
+    project.write("locked/file", "").parent.chmod(0o555)
+    command = project.script("""
+        assert os.stat("locked").st_mode & 0o777 == 0o555 and os.path.isdir("../library")
+        assert not os.system("git diff-index --quiet HEAD")
+        sys.exit(bool(env("M")))
+    """)
+    setups = project.setups({}, {"M": "1"}, noise=0)
+    project.commit()
+    assert causes(project.bisect(*setups, "--", *command)) == [["M"]]
+
+
+@pytest.mark.parametrize("way", ["copy"])
+def test_a_path_that_enters_the_project_through_a_link_leads_to_the_copy(project, workspace, tmp_path):
+    (tmp_path / "alias").symlink_to(project.path)
+    command = project.script("open(sys.argv[1][2:], 'x'); sys.exit(bool(env('M')))")
+    setups = project.setups({}, {"M": "1"}, noise=0)
+    assert causes(project.bisect(*setups, "--", *command, f"-L{tmp_path}/alias/log")) == [["M"]]
+
+
+@pytest.mark.parametrize("way", ["copy"])
+def test_output_that_tee_writes_into_the_project_is_not_taken_for_a_trials(project, workspace):
+    command = project.script("time.sleep(0.1); sys.exit(bool(env('M')))")
+    line = shlex.join([*WHYBREAK, "bisect", "-v", *project.setups({}, {"M": "1"}, noise=0), "--", *command])
+    subprocess.run(f"{line} 2>&1 </dev/null | tee out.txt", shell=True, capture_output=True, check=True)
+    assert "Verified" in (project.path / "out.txt").read_text()
 
 
 def test_in_place_runs_in_the_project_with_no_reset(project):

@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable
 from types import FrameType
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 COMMANDS = ("bisect", "diff", "capture", "inspect", "replay", "explain", "cache", "demo", "completion")
+SECONDS_TO_CLEAN_UP = 5.0
 
 
 class _Commands(click.Group):
@@ -64,8 +66,19 @@ def group() -> None:
     """It works here and fails there: find the few differences that cause the failure."""
 
 
-def _interrupt(number: int, frame: FrameType | None) -> None:
-    raise Interrupted(number)
+def _stop_on_signals() -> None:
+    """An impatient second Ctrl-C must not cut the cleaning up short, unless that seems to be stuck."""
+    deaf_until = 0.0
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        nonlocal deaf_until
+        if time.monotonic() >= deaf_until:
+            deaf_until = time.monotonic() + SECONDS_TO_CLEAN_UP
+            raise Interrupted(number)
+
+    for number in system.STOP_SIGNALS:
+        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, interrupt)
 
 
 def run(arguments: list[str], on_error: Callable[[str], None] = lambda message: None) -> int:
@@ -73,9 +86,7 @@ def run(arguments: list[str], on_error: Callable[[str], None] = lambda message: 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    for number in system.STOP_SIGNALS:
-        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _interrupt)
+    _stop_on_signals()
     try:
         return int(group.main(arguments, "whybreak", standalone_mode=False) or 0)
     except click.ClickException as error:

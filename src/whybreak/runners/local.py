@@ -51,7 +51,7 @@ class LocalRunner:
     def __init__(self, venue: Venue) -> None:
         self._venue = venue
         self._way = "in-place" if venue.options.in_place else best_way(venue.scratch)
-        self._relocation = Relocation(venue.project)
+        self._relocation = Relocation(venue.project, venue.scratch)
         self._lock = threading.Lock()
         self._workspaces: dict[str, Workspace] = {}
         self._runs = 0
@@ -121,6 +121,7 @@ class LocalRunner:
         environment = environment_of(base, job.plan, provision, places)
         argv = [places.fill(argument) for argument in provision.command(job.command)]
         if relocate:
+            self._relocation.link_neighbours(root)
             if roots := self._relocation.editable_roots(argv[0], environment):
                 environment["PYTHONPATH"] = os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), *roots]))
             ours = {"PWD", *system.TEMPORARY_NAMES}

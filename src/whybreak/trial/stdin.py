@@ -24,9 +24,10 @@ class SharedInput:
         self._size = 0
         self._heard = time.monotonic()
         self._sealed = False
+        self._problem: str | None = None
         self._changed = threading.Condition()
         self._hash = hashlib.sha256()
-        threading.Thread(target=self._read, args=(descriptor, spool.open("wb", buffering=0)), daemon=True).start()
+        threading.Thread(target=self._read, args=(descriptor, spool.open("wb")), daemon=True).start()
 
     @classmethod
     def of(cls, descriptor: int | None, scratch: Path) -> "SharedInput | None":
@@ -37,12 +38,11 @@ class SharedInput:
         return None
 
     def _read(self, descriptor: int, spool: IO[bytes]) -> None:
-        with spool, suppress(OSError):
-            while (chunk := os.read(descriptor, 2**16)) and self._size <= MOST_BYTES:
+        with suppress(OSError), spool:
+            while chunk := os.read(descriptor, 2**16):
                 with self._changed:
-                    if self._sealed:
+                    if self._sealed or not self._keep(chunk, spool):
                         break
-                    spool.write(chunk)
                     self._hash.update(chunk)
                     self._size, self._heard = self._size + len(chunk), time.monotonic()
                     self._changed.notify_all()
@@ -50,9 +50,20 @@ class SharedInput:
             self._sealed = True
             self._changed.notify_all()
 
+    def _keep(self, chunk: bytes, spool: IO[bytes]) -> bool:
+        try:
+            spool.write(chunk)
+            spool.flush()
+        except OSError as error:
+            self._problem = f"What was piped in cannot be kept in the temporary folder: {error.strerror}."
+        if self._size + len(chunk) > MOST_BYTES:
+            self._problem = "More than 1 GB was piped in."
+        return not self._problem
+
     def check(self) -> None:
-        if self._size > MOST_BYTES:
-            raise SetupError("More than 1 GB was piped in. Have the command read it from a file.")
+        """A run that got only a part of the input says nothing."""
+        if self._problem:
+            raise SetupError(f"{self._problem} Have the command read it from a file.")
 
     def digest(self) -> str:
         """Of what has come so far."""

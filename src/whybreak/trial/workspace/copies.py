@@ -50,6 +50,7 @@ class Copies:
             except OSError as error:
                 raise ResetError(f"Cannot reset the copy of the project: {error}.") from None
             place_files(root, plan, self._snapshot.root)
+            self._snapshot.lock_folders(root)
             mounts = ["--bind", str(root), str(self._seen_at), "--bind", str(temporary), str(temporary)]
             for folder in provision.folders:
                 mounts += ["--ro-bind", str(folder), str(folder)]

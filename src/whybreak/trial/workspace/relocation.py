@@ -2,24 +2,52 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
+from whybreak.folders import SCRATCH_PREFIX, cache_folder
 from whybreak.installed import site_packages
 
 _HOLDS_PATHS = re.compile(
     r"(\.pth|\.egg-link|/(__editable__|_editable_impl_)[^/]*\.py|(^|/)(bin|Scripts|\.bin)/[^/]+|(^|/)pyvenv\.cfg)$"
 )
 _STALE = re.compile(r"__pycache__/(__editable__|_editable_impl_|[^/]*-pytest-)[^/]*\.pyc$")
+_START = r"(?:(?<![\w.-])|(?<=-[A-Z]))"
+"""Where a path may begin: not within a word, but after a flag such as -I."""
+_PATH = re.compile(_START + r"(?:/[\w.@+-]+){1,12}")
 
 
 class Relocation:
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, scratch: Path) -> None:
         self._project = project
-        self._pattern = re.compile(r"(?<![\w.-])" + re.escape(str(project)) + r"(?![\w.@+-])")
+        self._real: Callable[[str | Path], str] = lru_cache(maxsize=None)(os.path.realpath)
+        shell = Path(os.environ.get("PWD", project))
+        spellings = {project, *(path for path in (shell, *shell.parents) if self._real(path) == str(project))}
+        # Our own folders may lie within the project, and are not copied with it.
+        ours = "|".join(re.escape(str(path)) for path in (cache_folder().resolve(), scratch.parent / SCRATCH_PREFIX))
+        names = "|".join(re.escape(str(path)) for path in spellings)
+        self._pattern = re.compile(rf"{_START}(?!{ours})(?:{names})(?![\w.@+-])")
 
     def text(self, text: str, copy: Path) -> str:
-        return self._pattern.sub(lambda _: str(copy), text) if str(self._project) in text else text
+        return self._pattern.sub(lambda _: str(copy), _PATH.sub(self._unlinked, text))
+
+    def _unlinked(self, path: re.Match[str]) -> str:
+        """A path that enters the project through a link, as one in /tmp does on macOS, spelled without it."""
+        for start in accumulate(re.findall("/[^/]+", path[0])):
+            if f"{self._real(start)}/".startswith(f"{self._project}/"):
+                return self._real(start) + path[0].removeprefix(start)
+        return path[0]
+
+    def link_neighbours(self, copy: Path) -> None:
+        """So that `../shared` still leads where it did."""
+        with suppress(OSError):
+            if len(os.listdir(copy.parent)) == 1:
+                for neighbour in self._project.parent.iterdir():
+                    if neighbour.name != copy.name:
+                        (copy.parent / neighbour.name).symlink_to(self.text(str(neighbour), copy))
 
     def files(self, copy: Path, names: Collection[str]) -> None:
         """Links, editable installs and the scripts of a virtual environment hold absolute paths."""

@@ -109,6 +109,8 @@ class Mirror:
         """Match `source`, whose entries are `listing`. The paths in `skip` are left as they are."""
         if self.target.is_symlink() or self.target.is_file():
             remove(self.target)
+        self.target.mkdir(parents=True, exist_ok=True)
+        self.target.chmod(0o755)
         intact = {""}
         for name, entry in scan(self.target, skip).items():
             if name.rpartition("/")[0] not in intact:
