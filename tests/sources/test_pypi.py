@@ -1,6 +1,7 @@
 # ruff: noqa: E501
 import codecs
 import subprocess
+from dataclasses import replace
 
 import pytest
 from uv import find_uv_bin
@@ -280,6 +281,23 @@ def test_an_environments_folder_is_compared_with_a_freeze_apart_from_what_freeze
     found = whybreak.diff(good=tmp_path / "old", bad="freeze.txt")
     assert {(c.name, c.good, c.bad) for c in found.changes} == {("lib", "1.0", "2.0"), ("extra", "1.0", None)}
     assert [entry.name for entry in found.not_varied] == ["setuptools"]
+
+
+@pytest.mark.parametrize(
+    ("files", "wanted"),
+    [
+        ({"requirements.txt": "web>=1\n"}, "web>=1"),
+        ({"requirements.txt": "web==3.0\n", "requirements.in": "web>=2\n"}, "web>=2"),
+        ({"requirements.txt": "# uv pip compile pyproject.toml\nweb==3.0\n"}, "web>=3"),
+        ({"pylock.toml": PYLOCK}, "web>=3"),
+    ],
+)
+def test_a_date_takes_the_requirements_that_the_other_side_was_made_from(project, files, wanted):
+    for name, text in {**files, "pyproject.toml": "[project]\ndependencies = ['web>=3']\n"}.items():
+        project.write(name, text)
+    day = replace(locate("2024-02-29", project.path), partner=locate(next(iter(files)), project.path))
+    [part] = sources.load(day).parts
+    assert (part.loose, part.until.isoformat()) == ((wanted,), "2024-02-29T23:59:59+00:00")
 
 
 def test_a_dotenv_file_with_double_signs_is_no_freeze(project):

@@ -109,7 +109,9 @@ def _read(document: Document, format: str | None) -> Setup:
 def _manifest_beside(other: Document) -> Document | None:
     format = _format_of(other)
     if format == "requirements":
-        return other.sibling(f"{other.name.rpartition('.')[0]}.in") or other
+        compiled = re.search(rb"(?m)^#.*(pyproject\.toml|uv export)", other.head)
+        source = other.sibling("pyproject.toml" if compiled else f"{other.name.rpartition('.')[0]}.in")
+        return source or other
     if other.name == "pyproject.toml":
         return other
     return (other.sibling("pyproject.toml") or other.sibling("requirements.txt")) if format else None
