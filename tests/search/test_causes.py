@@ -126,6 +126,21 @@ def test_a_difference_that_spoils_runs_unless_its_partner_is_there_is_gone_round
     assert mean_search_runs(46, 2, oracle=oracle) <= 1.8 * mean_search_runs(46, 2)
 
 
+@given(st.permutations(range(12)), st.sampled_from([Outcome.BUG, Outcome.OTHER, Outcome.UNJUDGED]), workers)
+def test_a_pair_whose_halves_fail_just_as_the_bug_does_is_not_blamed(order, port_alone, workers):
+    host, port, cause = order[:3]
+
+    def oracle(mask):
+        if (mask >> host ^ mask >> port) & 1:
+            return Outcome.BUG if mask >> host & 1 else port_alone
+        return needing([cause])(mask)
+
+    search = CauseSearch([1.0] * 12)
+    drive(search, oracle, workers)
+    assert claims(search) == [[cause]]
+    assert search.ledger.outcomes(search.answer.rest, Purpose.VERIFICATION) == [Outcome.PASS] * 3
+
+
 def test_baselines_that_disagree_with_their_labels_are_tried_again():
     for outcome, ending, mask, tries in (
         (Outcome.BUG, Ending.GOOD_FAILS, 0, 3),

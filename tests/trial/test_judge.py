@@ -31,6 +31,14 @@ def test_a_host_with_the_other_sides_port_is_another_failure(project, hints):
         assert "Also fails, differently" in project.run("bisect", *setups, BLIND, "--", *command).stdout
 
 
+def test_mixes_that_fail_in_the_bugs_own_words_are_listed_but_not_blamed(project):
+    setups = project.setups({}, dict.fromkeys(["A_HOST", "Z_PORT", "M"], "1"), noise=0)
+    command = project.script("assert env('A_HOST') == env('Z_PORT') and not env('M')")
+    report = project.bisect(*setups, BLIND, "--verify=1", "--", *command)
+    assert causes(report) == [["M"]]
+    assert [names(other) for other in report["other_failures"]] == [["A_HOST"], ["Z_PORT"]]
+
+
 def test_with_any_failure_every_failure_is_the_bug(project):
     setups = project.setups({"A": "0", "Z": "0"}, {"A": "1", "Z": "1"})
     command = project.script("""

@@ -122,13 +122,15 @@ class Diagnosis:
         """Search with only the failing tests. The whole command must then agree, once each way."""
         assert whole.good and whole.bad
         options, experiment = self._lab.options, whole.experiment
-        command = focus.focused(self._command, whole.bad) if options.focus and not whole.search.answer.doubted else None
+        seconds = max(whole.good.seconds, whole.bad.seconds)  # under -x, only the passing runs are slow
+        allowed = options.focus and not whole.search.answer.doubted
+        command = focus.focused(self._command, whole.bad, seconds) if allowed else None
         if command is None:
             return None
         self._lab.notify(Notice("Trying the failing tests alone, to make runs cheaper."))
         inquiry = self._new_inquiry(experiment.comparison, command, replace(self._rigour, good_tries=1, bad_tries=1))
         inquiry.run(until=lambda: inquiry.has_baselines)
-        if inquiry.bad and inquiry.bad.seconds > whole.bad.seconds * focus.WORTHWHILE:
+        if inquiry.good and inquiry.bad and max(inquiry.good.seconds, inquiry.bad.seconds) > seconds * focus.WORTHWHILE:
             self._lab.notify(Notice("They take about as long alone. Searching with the whole command."))
             return None
         if inquiry.bad and experiment.judge.outcome(inquiry.bad) is Outcome.BUG and inquiry.good:
@@ -136,7 +138,8 @@ class Diagnosis:
             inquiry.run()
             answer = inquiry.search.answer
             if answer.ending is Ending.FOUND and answer.rest is not None:
-                rows = {finding.mask: Outcome.BUG for finding in answer.findings} | {answer.rest: Outcome.PASS}
+                masks = [*(finding.mask for finding in answer.findings), answer.rest]
+                rows = {mask: inquiry.search.ledger.verdict(mask) for mask in masks}
                 self._inquiry = whole  # what is not yet confirmed is not reported
                 if all(whole.run_alone(m, Purpose.VERIFICATION).outcome is wanted for m, wanted in rows.items()):
                     self._notes.append("The search ran only the failing tests. The whole command confirmed it.")

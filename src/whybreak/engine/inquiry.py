@@ -12,7 +12,6 @@ from whybreak.search import CauseSearch, Ending, Rigour, Trial
 from whybreak.trial.cache import Cache
 from whybreak.trial.hints import Hints
 from whybreak.trial.judge import Observation
-from whybreak.trial.likeness import Likeness
 
 CANNOT_START = (126, 127)
 """What shells and `env` exit with when they cannot run a program."""
@@ -68,6 +67,13 @@ class Inquiry(Driver[CauseSearch]):
             (self._learn_bad if entry.trial.mask else self._learn_good)(entry, entry.seen)
         elif self._cache and entry.trial.purpose is Purpose.SEARCH:
             self._cache.save(entry.trial, entry.outcome)
+        if entry.outcome is Outcome.PASS and entry.seen and self.experiment.judge.learn_pass(entry.seen):
+            self._judge_anew()
+
+    def _judge_anew(self) -> None:
+        """The judge has learnt something. If that changes an outcome, the cache's are in doubt too."""
+        if any(e.seen and self.experiment.judge.outcome(e.seen) is not e.outcome for e in self.log):
+            self._drop(lambda entry: entry.seen is None)
 
     def _learn_good(self, entry: Entry, seen: Observation) -> None:
         if entry.outcome is not Outcome.PASS or seen.signature.status in CANNOT_START:
@@ -87,9 +93,9 @@ class Inquiry(Driver[CauseSearch]):
 
     def _learn_bad(self, entry: Entry, seen: Observation) -> None:
         self.experiment.judge.learn_bad(seen)
-        self.replay()
+        self._judge_anew()
         if entry.outcome is Outcome.BUG:
-            self.bad = self.bad or seen
+            self.bad = self.bad if self.bad and self.experiment.judge.outcome(self.bad) is Outcome.BUG else seen
             if self.good and not seen.signature.hung:
                 self.experiment.lab.timed_baseline(seen.seconds)
         elif not self.bad and self.good and self.rigour.bad_tries > 1:
@@ -137,9 +143,11 @@ class Inquiry(Driver[CauseSearch]):
 
     def _distrust_shortcuts(self) -> bool:
         """When runs disagree, first suspect those that were remembered, then those that ran side by side or watched."""
-        if not (self.search.answer.doubted or self.search.ledger.flaky):
+        cached = [entry.trial.mask for entry in self.log if entry.seen is None]
+        contradicted = any(len(set(self.search.ledger.outcomes(mask))) > 1 for mask in cached)
+        if not (self.search.answer.doubted or self.search.ledger.flaky or contradicted):
             return False
-        if any(entry.seen is None for entry in self.log):
+        if cached:
             self._tell_user("A fresh run disagrees with the cache. Searching without it.")
             self._drop(lambda entry: entry.seen is None)
             return True
@@ -189,32 +197,24 @@ class Inquiry(Driver[CauseSearch]):
                     self._go_one_at_a_time()
                 return True
             alike = self.bad and self.bad.signature.status == entry.seen.signature.status
-            if entry.outcome is Outcome.OTHER and alike and not judge.wary and self._first_time("bad again"):
+            doubtful = alike or len(self.search.ledger.sets(Outcome.BUG)) == 1
+            if entry.outcome is Outcome.OTHER and doubtful and not judge.wary and self._first_time("bad again"):
                 self.run_alone(self.everything, Purpose.BASELINE)
+                if len(judge.targets) > 1:
+                    self.run_alone(self.everything, Purpose.BASELINE)
                 return True
         return False
 
     def _take_a_second_look(self) -> bool:
-        """Judge more finely if the answer suggests that two failures were taken for one."""
+        """A matcher takes another failure for a pass. Judge more finely if the answer suggests that it did."""
         answer, judge = self.search.answer, self.experiment.judge
         if answer.ending is not Ending.FOUND:
             return self._go_one_at_a_time()
-        if not judge.by_signature:
-            leave_outs = {mask for finding in answer.findings for mask in finding.leave_outs.values()}
-            odd = {e.trial.mask for e in self.log if e.seen and e.trial.mask in leave_outs and e.seen.signature.status}
-            if len(odd) < 2 or judge.wary:
-                return False
-            judge.wary = True
-        else:
-            causes = {finding.mask for finding in answer.findings}
-            shown = (judge.shown(e.seen) for e in self.log if e.seen and e.trial.mask in causes)
-            vague = any(one and one.likeness < Likeness.SAME for one in shown)
-            if len(causes) < 2 or not vague or not self._first_time("second look"):
-                return False
-            again = self.run_alone(self.everything, Purpose.BASELINE).seen
-            if not (again and (same := judge.shown(again)) and same.likeness is Likeness.SAME):
-                return True  # the wording changes by itself
-            judge.comparer.least = Likeness.SAME
+        leave_outs = {mask for finding in answer.findings for mask in finding.leave_outs.values()}
+        odd = {e.trial.mask for e in self.log if e.seen and e.trial.mask in leave_outs and e.seen.signature.status}
+        if judge.by_signature or len(odd) < 2 or judge.wary:
+            return False
+        judge.wary = True
         self._drop(lambda entry: entry.seen is None)
         return True
 

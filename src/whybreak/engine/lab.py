@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import median
 
 from whybreak.errors import BuildError, SetupError
@@ -16,10 +16,9 @@ from whybreak.model.report import Runs
 from whybreak.model.signature import Signature
 from whybreak.report.redact import Redactor
 from whybreak.runners.runner import Job, Runner, Watch
-from whybreak.trial import failing_tests
 from whybreak.trial.judge import Observation, pattern_of
 from whybreak.trial.output import Output
-from whybreak.trial.signature import last_lines, signature_of
+from whybreak.trial.signature import last_lines, reported_tests, signature_of
 from whybreak.trial.stdin import SharedInput
 
 HOUR = 3600.0
@@ -147,15 +146,12 @@ class Lab:
             return None
         text, baseline = output.text(), purpose is Purpose.BASELINE
         report = ended.collected.get(self._junit or "")
-        seen = Observation(
-            Signature(ended.status),
+        return Observation(
+            signature_of(text, ended.status, redact, hung=ended.status is None),
             watch.seconds,
+            tail=last_lines(text, redact) if baseline or self.options.verbose else "",
             matched=output.matched(),
-            junit=None if report is None else failing_tests.in_junit(report),
+            junit=None if report is None else reported_tests(report, redact),
+            text=text if baseline else "",
             probed=b"".join(data for name, data in ended.collected.items() if name != self._junit),
         )
-        if ended.status == 0 and not (baseline or seen.matched or self.options.verbose):
-            return seen
-        signature = signature_of(text, ended.status, redact, hung=ended.status is None)
-        tail = last_lines(text, redact) if baseline or self.options.verbose else ""
-        return replace(seen, signature=signature, tail=tail, text=text if baseline else "")

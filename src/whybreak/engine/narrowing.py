@@ -85,6 +85,10 @@ def step_weight(one: str, other: str) -> float:
 def other_failures(inquiry: Inquiry, *, search: bool) -> Iterator[OtherFailure]:
     """For each other way of failing, the smallest set found that shows it."""
     experiment = inquiry.experiment
+    for finding in inquiry.search.answer.acquitted[:MOST_OTHER_FAILURES]:
+        runs = [e.seen for e in inquiry.log if e.seen and e.trial.mask == finding.mask]
+        changes = tuple(experiment.comparison.differences[i].change for i in finding.members)
+        yield OtherFailure(changes, experiment.judge.comparer.headline(experiment.judge.signature(runs[-1])))
     remembered = [e.trial.mask for e in inquiry.log if e.outcome is Outcome.OTHER and not e.seen]
     if search and remembered and experiment.lab.typical_seconds <= WORTH_A_SEARCH:
         inquiry.run_alone(min(remembered, key=int.bit_count), Purpose.NARROWING)  # the cache holds no output

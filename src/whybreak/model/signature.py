@@ -6,6 +6,8 @@ from msgspec import Struct
 class FailedTest(Struct, frozen=True, omit_defaults=True):
     name: str
     error: str = ""
+    line: int = 0
+    """Where in the test's own file it failed, if that is shown."""
 
 
 class Signature(Struct, frozen=True, omit_defaults=True):

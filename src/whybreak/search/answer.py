@@ -55,6 +55,8 @@ class Answer:
     findings: list[Finding] = field(default_factory=list)
     rest: int | None = None
     """Bad − causes."""
+    acquitted: list[Finding] = field(default_factory=list)
+    """Sets that fail as the bug does, but only in mixes: bad − causes holds them, and passes."""
     ending: Ending | None = None
     runs_left: float = 0.0
     doubted: bool = False

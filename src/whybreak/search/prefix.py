@@ -23,8 +23,16 @@ class PrefixSearch:
     """One descent from a set to a cause. All that it knows of runs it reads from the ledger."""
 
     def __init__(
-        self, space: Space, ledger: Ledger, start: int, repeat: int, on_suspects: Callable[[int, float], None]
+        self,
+        space: Space,
+        ledger: Ledger,
+        start: int,
+        repeat: int,
+        on_suspects: Callable[[int, float], None],
+        sought: Outcome = Outcome.BUG,
     ) -> None:
+        """`sought` stands for the bug. More differences may cure another failure, so no larger set clears it."""
+        self._sought, self._widest = sought, space.everything if sought is Outcome.BUG else start
         self._space, self._ledger, self._repeat, self._on_suspects = space, ledger, repeat, on_suspects
         self._witness = start
         self._found: list[int] = []
@@ -60,12 +68,13 @@ class PrefixSearch:
     def _window(self) -> tuple[int, int]:
         """The longest prefix known to pass (or -1), and the shortest known to show the bug."""
         base, whole = self._prefixes[0], self._prefixes[-1]
-        failing = [mask for mask in self._ledger.sets(Outcome.BUG) if within(base, mask) and within(mask, whole)]
+        failing = [mask for mask in self._ledger.sets(self._sought) if within(base, mask) and within(mask, whole)]
         self._witness = min(failing, key=lambda mask: (self._shortest_holding(mask), mask.bit_count()), default=whole)
         high = self._shortest_holding(self._witness)
         passing = (
             bisect_left(self._prefixes, True, key=lambda prefix: not within(prefix, mask)) - 1
             for mask in self._ledger.sets(Outcome.PASS)
+            if within(mask, self._widest)
         )
         # A pass at or past `high` means that something hid the bug there, and says nothing of shorter prefixes.
         return max((length for length in passing if length < high), default=-1 if base else 0), high
@@ -75,7 +84,7 @@ class PrefixSearch:
         return sorted({at for at, mask in lengths if low < at < high and self._prefixes[at] == mask})
 
     def _spoiled(self, low: int, high: int) -> list[int]:
-        return self._cuts_among(self._ledger.sets(Outcome.OTHER, Outcome.UNJUDGED), low, high)
+        return self._cuts_among(self._ledger.sets(*set(Outcome) - {Outcome.PASS, self._sought}), low, high)
 
     def _short_of_repeats(self) -> list[Trial]:
         if self._repeat == 1:

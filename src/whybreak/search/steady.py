@@ -1,5 +1,6 @@
 """Find and verify every cause of a command that gives the same outcome each time."""
 
+from collections.abc import Sequence
 from itertools import combinations, islice
 
 from whybreak.model.outcome import Outcome, Purpose
@@ -13,6 +14,9 @@ RECHECKS = 4
 """Runs of a set that passes though part of it shows the bug, before that is put down to masking."""
 MOST_DETOURS = 32
 UNTIE_TRIES = 3
+MOST_SPOILERS = 2
+MOST_ACQUITTALS = 10
+"""Runs spent on asking whether fewer of several causes explain the bad setup."""
 
 
 def finding_of(space: Space, members: list[int]) -> Finding:
@@ -41,10 +45,45 @@ class SteadySearch:
                 start = smaller
             elif not finding.verified:
                 return Ending.UNJUDGED
-            elif self._rigour.every_cause and self._ledger.verdict(rest) is Outcome.BUG:
-                remaining = start = rest
-            else:
+            elif not self._rigour.every_cause:
                 return Ending.FOUND
+            else:
+                remaining = start = yield from self._unspoiled(rest)
+                if self._ledger.verdict(remaining) is not Outcome.BUG:
+                    yield from self._acquit()
+                    return Ending.FOUND
+
+    def _known(self, mask: int) -> Strategy[Outcome | None]:
+        return self._ledger.verdict(mask) or (yield from self._ledger.obtain(mask, Purpose.SEARCH, self._rigour.repeat))
+
+    def _unspoiled(self, rest: int) -> Strategy[int]:
+        """A set less what makes it fail in another way, since that may hide a further cause."""
+        for _ in range(MOST_SPOILERS):
+            if (verdict := self._ledger.verdict(rest)) is None or verdict in JUDGED:
+                break
+            search = PrefixSearch(self._space, self._ledger, rest, self._rigour.repeat, lambda *_: None, verdict)
+            rest = self._space.without(rest, (yield from search.run()))
+            yield from self._known(rest)
+        return rest
+
+    def _acquit(self) -> Strategy[None]:
+        """A host and its port each fail alone, perhaps just as the bug does. But bad can keep both, and pass."""
+        findings = self._answer.findings
+
+        def rest_of(kept: Sequence[Finding]) -> int:
+            return self._space.without(self._space.everything, (m for finding in kept for m in finding.members))
+
+        # One cause may be enough, or all but a pair, whose other half may have failed in another way.
+        pairs = (1, 2) if self._ledger.sets(Outcome.OTHER, Outcome.UNJUDGED) else (2,)
+        sizes = [size for size in sorted({1, *(len(findings) - half for half in pairs)}) if 0 < size < len(findings)]
+        for kept in islice((some for size in sizes for some in combinations(findings, size)), MOST_ACQUITTALS):
+            if (yield from self._known(rest_of(kept))) is Outcome.PASS:
+                yield from self._ledger.obtain(rest_of(kept), Purpose.VERIFICATION, self._rigour.confirm)
+                self._answer.acquitted = [finding for finding in findings if finding not in kept]
+                findings[:] = kept
+                break
+        self._answer.rest = rest_of(findings)
+        yield from self._ledger.obtain(self._answer.rest, Purpose.VERIFICATION, self._rigour.confirm)
 
     def descend(self, start: int) -> Strategy[list[int]]:
         def note(suspects: int, runs_left: float) -> None:
@@ -102,9 +141,10 @@ class SteadySearch:
             counts = {rest: 0} | counts | {rest: 2 if further else self._rigour.confirm}
         counts = {finding.mask: self._rigour.confirm} | counts
         trials = []
+        strays = any(len(set(self._ledger.outcomes(mask))) > 1 for mask in self._ledger.sets(*JUDGED))
         for mask, count in counts.items():
-            if self._ledger.verdict(mask) in JUDGED:
-                # A stray run that was neither a pass nor the bug is made up for.
+            if strays:
+                # Where runs are now and then neither a pass nor the bug, each such run is made up for.
                 fresh = self._ledger.outcomes(mask, Purpose.VERIFICATION)
                 count += min(sum(outcome not in JUDGED for outcome in fresh), 2 * count)
             trials += self._ledger.missing(mask, Purpose.VERIFICATION, count)

@@ -16,7 +16,7 @@ _HEADINGS = re.compile(
             r"^ FAIL  (?:\|\S+\| )?(\S+ (?:>|\[) .+)$",  # vitest
             r"^ *not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(.+)$",  # TAP, and node --test
             rf"^ *✖ (?!failing tests:|\d+ problems?)(.+?){_DURATION}$",  # node --test on a terminal
-            r"^  \d+\) (\S.*(?:\n {5,}\S.*)*:)$",  # mocha
+            r"^  \d+\) (\S.*(?:\n {5,}\S.*)*?):$",  # mocha
             r"^ *--- FAIL: (\S+)",  # go
             r"^---- (\S+) stdout ----$",  # cargo
             r"^rspec \S+ # (.+)$",
@@ -27,18 +27,37 @@ _HEADINGS = re.compile(
 _PYTEST_SUMMARY = re.compile(
     r"^(?:FAILED|ERROR) (\S+\.(?:py|rst|txt|md)(?:::[^\s\[]+(?:\[.*?\])?)?)(?: - (.*))?$", re.MULTILINE
 )
-_PYTEST_SECTION = re.compile(r"^_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _+$", re.MULTILINE)
-_PYTEST_ERROR = re.compile(r"^E {3,}((?:[\w.]+(?:Error|Exception|Warning|Exit)\b|assert |Failed:).*)$", re.MULTILINE)
-_ERROR = re.compile(r"^\s*(?:error: |name: )?['\"]?((?:[\w.]*(?:Error|Exception|Warning)\b|expect\().*)$", re.MULTILINE)
+_PYTEST_SECTION = re.compile(r"^_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _+$", re.MULTILINE)
+_PYTEST_RAISED = re.compile(r"(?:^E(?: .*)?\n)+", re.MULTILINE)
+_TYPED = re.compile(r"(?:[\w.]+\.)?[A-Z]\w*(?::|$)|assert ")
+_ERROR = re.compile(r"^\s*\[?((?:[\w.]*(?:Error|Exception|Warning)\b|expect\().*)$", re.MULTILINE)
+_TAP_ERROR = re.compile(r"^ +error: (?:\|-\n((?:.*\n)*?) +code: |['\"`](.*)['\"`]$)", re.MULTILINE)
+_TAP_TYPE = re.compile(r"^ +name: '(\w+)'$", re.MULTILINE)
+_END_OF_MESSAGE = re.compile(r"^\s*(?:at |❯ |>? *\d+ ?\||\+ expected|[✔✖▶⎯])", re.MULTILINE)
+_PLACE = re.compile(r"(?:test|spec)[\w.-]{0,99}\.(?:py|[cm]?[jt]sx?)(?::|\", line )(\d{1,9})")
+_NOT_THE_PLACE = re.compile(r"node_modules|-packages|location: |^test at ")
+_SUITE = re.compile(r"^ *▶ (.+)$", re.MULTILINE)
 
 
 def in_output(text: str) -> list[FailedTest]:
     """Each failing test once, with the error that it ended in where the runner shows one."""
-    found: dict[str, str] = {}
-    for name, error in (*_of_pytest(text), *_of_others(text)):
-        if len(found) < MOST_TESTS or name in found:
-            found[name] = found.get(name) or error
-    return [FailedTest(name, error) for name, error in found.items()]
+    found: dict[str, FailedTest] = {}
+    for test in (*_of_pytest(text), *_of_others(text)):
+        if (len(found) < MOST_TESTS or test.name in found) and not found.get(test.name, FailedTest("")).error:
+            found[test.name] = test
+    return list(found.values())
+
+
+def _line(body: str) -> int:
+    lines = (line[:1000] for line in body[:100_000].split("\n") if not _NOT_THE_PLACE.search(line))
+    return next((int(place[1]) for line in lines if (place := _PLACE.search(line))), 0)
+
+
+def _typed(message: str) -> str:
+    """pytest's or a JUnit report's account of an error, if it names a type."""
+    if message.startswith("assert "):
+        return f"AssertionError: {message}"
+    return message if _TYPED.match(message) else ""
 
 
 def _sections(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
@@ -47,22 +66,44 @@ def _sections(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
         yield heading[heading.lastindex or 0], text[heading.end() : end]
 
 
-def _of_pytest(text: str) -> Iterator[tuple[str, str]]:
+def _of_pytest(text: str) -> Iterator[FailedTest]:
     if "FAILED " not in text and "ERROR " not in text:
         return
-    # The summary's own account of an error is cut to the terminal's width, so the test's section is asked.
-    errors = {title: _PYTEST_ERROR.findall(body) for title, body in _sections(_PYTEST_SECTION, text)}
+    # Tests of one name in several files have one title, and come in the summary's order.
+    bodies: dict[str, list[str]] = {}
+    for title, body in _sections(_PYTEST_SECTION, text):
+        bodies.setdefault(title, []).append(body.partition("- Captured ")[0])
     for name, brief in _PYTEST_SUMMARY.findall(text):
-        raised = errors.get(name.partition("::")[2].replace("::", ".") or name)
-        error = raised[-1] if raised else "" if brief.endswith("...") else brief
-        yield name, f"AssertionError: {error}" if error.startswith("assert ") else error
+        body = (bodies.get(name.partition("::")[2].replace("::", ".") or name) or [""]).pop(0)
+        raised = [line[1:].strip() for block in _PYTEST_RAISED.findall(body)[-1:] for line in block.split("\n")]
+        # The summary's own account is cut to the terminal's width, which may leave only the type.
+        brief = _typed(brief)
+        brief = brief.partition(":")[0] if brief.endswith("...") else brief
+        yield FailedTest(name, next(filter(None, map(_typed, raised)), brief), _line(body))
 
 
-def _of_others(text: str) -> Iterator[tuple[str, str]]:
-    for name, body in _sections(_HEADINGS, text):
-        errors = _ERROR.findall(body[:20_000].partition("\n  ...\n")[0])
-        python = "Traceback (most recent call last)" in body
-        yield " ".join(name.split()), errors[-1 if python else 0].rstrip("'\"") if errors else ""
+def _of_others(text: str) -> Iterator[FailedTest]:
+    suites = set(_SUITE.findall(text))
+    for name, section in _sections(_HEADINGS, text):
+        body = re.split(r"\n +\.\.\.\n", section[:20_000], maxsplit=1)[0]
+        if name not in suites and "failureType: 'subtestsFailed'" not in body:
+            # Since Python 3.11, unittest repeats the method's name after its class.
+            name = re.sub(r"^(\w+)( \([\w.]+)\.\1\)", r"\1\2)", " ".join(name.split()))
+            yield FailedTest(name, _error(body), _line(body))
+
+
+def _error(body: str) -> str:
+    if tap := _TAP_ERROR.search(body):
+        message = f"{(_TAP_TYPE.findall(body) or ['Error'])[0]}: {tap[1] or tap[2]}"
+    elif "Traceback (most recent call last)" in body:
+        message = re.split(r"\n(?=\S)", body.rpartition("Traceback (most recent call last)")[2], maxsplit=1)[-1]
+        return message.partition("\n")[0]
+    elif body.startswith("\n\n    "):  # jest leaves out the type of a plain Error
+        message = body
+    else:
+        message = body[error.start(1) :] if (error := _ERROR.search(body)) else ""
+    lines = _END_OF_MESSAGE.split(message, maxsplit=1)[0].split("\n")
+    return " ".join([line.strip() for line in lines if line.strip()][:3])
 
 
 def in_junit(report: bytes) -> list[FailedTest] | None:
@@ -77,12 +118,15 @@ def in_junit(report: bytes) -> list[FailedTest] | None:
 
     if not any(tag(element) in ("testsuites", "testsuite", "testcase") for element in root.iter()):
         return None
-    names = [
-        "::".join(filter(None, (element.get("classname"), element.get("name")))) or tag(element)
-        for element in root.iter()
-        if tag(element) in ("testcase", "testsuite") and any(tag(child) in ("failure", "error") for child in element)
-    ]
+    tests = {}
+    for element in (element for element in root.iter() if tag(element) in ("testcase", "testsuite")):
+        for failure in [child for child in element if tag(child) in ("failure", "error")][:1]:
+            name = "::".join(filter(None, (element.get("classname"), element.get("name")))) or tag(element)
+            message = (failure.get("message") or failure.text or "").strip().partition("\n")[0]
+            tests[name] = FailedTest(
+                name, _typed(message) if ":" in message or "assert " in message else "", _line(failure.text or "")
+            )
     counted = any(
         element.get(count, "0") not in ("0", "") for element in root.iter() for count in ("failures", "errors")
     )
-    return [FailedTest(name) for name in dict.fromkeys(names or ["(unnamed tests)"] * counted)]
+    return list(tests.values()) or [FailedTest("(unnamed tests)")] * counted

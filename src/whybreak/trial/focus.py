@@ -15,10 +15,10 @@ _FAILING_FILE = re.compile(r"^ ?FAIL +(?:\|?[\w-]+\|? +)?(\S+\.[cm]?[jt]sx?)\b",
 _SCRIPT_LINE = re.compile(r"^> (?:\S+=\S+ )*(?:jest|vitest)\b[^&|;\n]*$", re.MULTILINE)
 
 
-def focused(command: Sequence[str], bad: Observation) -> list[str] | None:
-    """A command that runs only the tests that failed in `bad`, if it is slow and we know how."""
+def focused(command: Sequence[str], bad: Observation, seconds: float) -> list[str] | None:
+    """A command that runs only the tests that failed in `bad`, if the whole one takes long and we know how."""
     names = [test.name for test in bad.signature.tests]
-    if bad.seconds < SLOW or not 0 < len(names) <= MOST_TESTS:
+    if seconds < SLOW or not 0 < len(names) <= MOST_TESTS:
         return None
     programs = [os.path.basename(word).removesuffix(".js") for word in command]
     if found := next((i + 1 for i, program in enumerate(programs) if program in ("pytest", "py.test")), 0):

@@ -96,7 +96,14 @@ class Judge:
 
     def learn_good(self, run: Observation) -> None:
         self._good_status = run.signature.status
-        self.comparer.harmless |= {*run.signature.raised, *run.signature.errors, *run.signature.lines}
+        self.learn_pass(run)
+
+    def learn_pass(self, run: Observation) -> bool:
+        """Whether a line that was taken for part of the bug has turned out to be harmless."""
+        before = list(map(self.comparer.evidence, self.targets))
+        if run.signature.status == 0:
+            self.comparer.learn_harmless(run.signature)
+        return before != list(map(self.comparer.evidence, self.targets))
 
     def learn_bad(self, run: Observation) -> None:
         """Take a run of the bad setup as the bug, if it failed, and as the log or capsule says that it did."""
@@ -113,11 +120,15 @@ class Judge:
             self.targets.append(structs.replace(signature, tests=shared or signature.tests))
 
     def _learn_again(self, run: Observation) -> None:
-        """Whatever differs between two runs of the bad setup does not tell failures apart."""
-        if self.outcome(run) is Outcome.OTHER and self._is_recorded(self.signature(run)):
-            self.targets.append(self.signature(run))
-            if not self.signature(run).tests:
-                self.comparer.least = Likeness.LOOSE
+        """Whatever differs between runs of the bad setup does not tell failures apart. Two outvote a stray one."""
+        signature, comparer = self.signature(run), self.comparer
+        if self.outcome(run) is Outcome.OTHER and self._is_recorded(signature):
+            least, comparer.least = comparer.least, Likeness.LOOSE
+            if not self.shown(run):
+                comparer.least = least
+                self.targets.append(signature)
+        elif self.outcome(run) is Outcome.BUG and len(self.targets) == 2:
+            self.targets[:] = [target for target in self.targets if comparer.shown(target, signature)] or self.targets
 
     def _is_recorded(self, signature: Signature) -> bool:
         recorded = self._recorded
@@ -127,7 +138,7 @@ class Judge:
             return True
         if not (recorded.tests or recorded.raised or recorded.errors or recorded.lines or recorded.hung):
             return signature.status == recorded.status
-        if self.comparer.shown(recorded, signature):
+        if (signature.lines or signature.errors or not recorded.errors) and self.comparer.shown(recorded, signature):
             return True
         # Another machine's output has lines of its own around the failure.
         stated = recorded.raised or (() if recorded.tests else recorded.errors)

@@ -5,13 +5,18 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from whybreak.model.signature import FailedTest, Signature
 
 _TOKEN = re.compile(r"[\w<>]+")
-_ERROR_TYPE = re.compile(r"(?:[\w$]+\.)*(\w*(?:Error|Exception|Warning|Exit))\b")
-_STAND_INS = "None undefined null unset <path> <id> <redacted>"
+_ERROR_TYPE = re.compile(r"(?:[\w$]+\.)*([A-Z]\w*)(?::|$| \[)|(expect)\(")
+_ASSERTIONS = ("AssertionError", "AssertionFailedError", "Failed", "expect")
+_STAND_INS = "None undefined null unset <path> <id> <redacted> <time> <duration>"
+_LEVELS = {"trace", "debug", "info", "warn", "warning", "err", "error", "fatal", "critical"}
+BRIEF = 3
+"""A line of fewer words, such as "build failed", may be said of any failure."""
 
 
 class Likeness(IntEnum):
@@ -19,7 +24,7 @@ class Likeness(IntEnum):
     LOOSE = 1
     """Most of the words are the same."""
     SIMILAR = 2
-    """The same but for numbers, an echo of the setup, or a line cut short."""
+    """The same but for numbers, an echo of the setup, or words added or cut off."""
     SAME = 3
 
 
@@ -37,41 +42,55 @@ class Comparer:
         self._echoes: set[str] | None = None
         self._words = lru_cache(maxsize=4096)(self._stable_words)
         self.least = Likeness.SIMILAR
-        self.harmless: set[str] = set()
-        """Lines that a passing run printed."""
+        self._harmless: set[str] = set()
+        self._harmless_words: set[tuple[str, ...]] = set()
+
+    def learn_harmless(self, passing: Signature) -> None:
+        """What a passing run printed tells nothing of a failure."""
+        lines = {*passing.raised, *passing.errors, *passing.lines} - self._harmless
+        self._harmless |= lines
+        self._harmless_words.update(map(self._words, lines))
 
     def _stable_words(self, line: str) -> tuple[str, ...]:
         if self._echoes is None:
             self._echoes = set(_TOKEN.findall(" ".join([*self._texts, _STAND_INS])))
-        return tuple(w for w in _TOKEN.findall(line) if w not in self._echoes and not any(map(str.isdigit, w)))
+        words = (w.lower() for w in _TOKEN.findall(line) if w not in self._echoes and not any(map(str.isdigit, w)))
+        return tuple(word for word in words if word not in _LEVELS)
 
     def of_lines(self, one: str, other: str) -> Likeness:
+        """A format or a level of detail adds words to a message. Another failure replaces some."""
         if one == other:
             return Likeness.SAME
-        shorter, longer = sorted((self._words(one), self._words(other)), key=len)
-        if (shorter == longer and shorter) or (
-            len(shorter) >= 4
-            and longer[: len(shorter) - 1] == shorter[:-1]
-            and len(longer) > len(shorter)
-            and longer[len(shorter) - 1].startswith(shorter[-1])
-        ):
+        one, other = sorted((one, other), key=lambda line: len(self._words(line)))
+        shorter, longer = self._words(one), self._words(other)
+        if shorter and (shorter == longer or (_within(shorter, longer) and self._names(one) <= self._names(other))):
             return Likeness.SIMILAR
         if self.least is Likeness.LOOSE and shorter and SequenceMatcher(None, shorter, longer).ratio() >= 0.5:
             return Likeness.LOOSE
         return Likeness.NONE
 
+    def _names(self, line: str) -> int:
+        """How many words were set aside that may yet be what the line is about, as in "No module named psycopg2"."""
+        words = (word.lower() for word in _TOKEN.findall(line) if word[0].isalpha())
+        return sum(word not in self._words(line) and word not in _LEVELS for word in words)
+
     def telling(self, lines: Sequence[str]) -> list[str]:
         """Without the lines that a passing run printed too, and those that only echo the setup."""
-        plain = {self._words(line) for line in self.harmless} if lines else set()
-        novel = [line for line in lines if line not in self.harmless and self._words(line)]
-        return [line for line in novel if self._words(line) not in plain] or novel
+        novel = [line for line in lines if line not in self._harmless and self._words(line)]
+        return [line for line in novel if self._words(line) not in self._harmless_words] or novel
+
+    def evidence(self, signature: Signature) -> list[list[str]]:
+        """A signature's telling lines, the strongest kind first."""
+        return [self.telling(lines) for lines in (signature.raised, signature.errors, signature.lines)]
 
     def headline(self, signature: Signature) -> tuple[str, ...]:
         """A signature's failures, as a person would list them."""
         if signature.hung:
             return ("The command hangs.",)
-        weak = self.telling(signature.raised) or self.telling(signature.errors) or self.telling(signature.lines)[-1:]
-        return tuple(map(_describe, signature.tests)) or tuple(weak) or (f"Exit status {signature.status}.",)
+        raised, errors, lines = self.evidence(signature)
+        last = [f"Exit status {signature.status}, after: {line}" for line in signature.lines[-1:]]
+        weak = raised or errors or lines[-1:] or last or [f"Exit status {signature.status}."]
+        return tuple(map(_describe, signature.tests)) or tuple(weak)
 
     def shown(self, target: Signature, run: Signature) -> Shown | None:
         """None if a failed run shows none of the target's failures."""
@@ -81,19 +100,19 @@ class Comparer:
             return self._best(self._shared_tests(target.tests, run.tests))
         same_status = target.status in (None, run.status)
         killed = max(target.status or 0, run.status or 0) > 128
-        for tier in ("raised", "errors", "lines"):
-            wanted, seen = self.telling(getattr(target, tier)), self.telling(getattr(run, tier))
+        both = self.evidence(target), self.evidence(run)
+        for weak, wanted, seen in zip((False, False, True), *both, strict=True):
             if wanted and seen:
-                shared = self._shared_lines(wanted, seen, weak=tier == "lines")
+                shared = self._shared_lines(wanted, seen, weak=weak)
                 # Some of several errors may end in another status; all of them, only if they agree to the letter.
                 exact = all(likeness is Likeness.SAME for _, likeness in shared) and not killed
-                if not same_status and (tier == "lines" or (len(shared) >= len(wanted) and not exact)):
+                if not same_status and (weak or (len(shared) >= len(wanted) and not exact)):
                     return None
-                return self._best(shared[-1:] if tier == "lines" else shared)
-        stated = any(self.telling(s.raised) or self.telling(s.errors) or s.tests for s in (target, run))
-        if not same_status or stated:
+                return self._best(shared[-1:] if weak else shared)
+        # One of them is silent. A log level can hide an error line, though hardly an exception or a failing test.
+        if not same_status or target.tests or run.tests or any(raised for raised, _, _ in both):
             return None
-        silent = not self.telling(target.lines) and not self.telling(run.lines)
+        silent = not any(map(any, both))
         return self._best([(self.headline(run)[0], Likeness.SAME if silent else Likeness.SIMILAR)])
 
     def _best(self, shared: Sequence[tuple[str, Likeness]]) -> Shown | None:
@@ -101,17 +120,29 @@ class Comparer:
         return Shown(tuple(f for f, _ in close), max(likeness for _, likeness in close)) if close else None
 
     def _shared_tests(self, target: Sequence[FailedTest], run: Sequence[FailedTest]) -> list[tuple[str, Likeness]]:
-        """One test can fail for two reasons, so its errors must be of one type."""
-        errors = {test.name: test.error for test in target}
+        """Under -x, order decides which test meets an exception, and a parameter may echo the setup."""
+        by_name = {test.name: test for test in target}
+        by_function = {test.name.partition("[")[0]: test for test in target}
+        exceptions = {test.error for test in target if _type_of(test.error) not in _ASSERTIONS}
         shared = []
-        for test in (test for test in run if test.name in errors):
-            one, other = errors[test.name], test.error
-            types = [match[1] for error in (one, other) if (match := _ERROR_TYPE.match(error))]
-            if one == other or not (one and other):
-                shared.append((_describe(test), Likeness.SAME))
-            elif len(set(types)) < 2 and (types[1:] or not types):
+        for test in run:
+            wanted = by_name.get(test.name) or by_function.get(test.name.partition("[")[0])
+            if wanted and (wanted.name == test.name or self.of_lines(wanted.name, test.name) >= Likeness.SIMILAR):
+                shared.append((_describe(test), self._of_reasons(wanted, test)))
+            elif test.error in exceptions and len(self._words(test.error)) > BRIEF:
                 shared.append((_describe(test), Likeness.SIMILAR))
         return shared
+
+    def _of_reasons(self, one: FailedTest, other: FailedTest) -> Likeness:
+        """One test can fail for two reasons. An exception is told by its words, and an assertion by its place."""
+        if one.error == other.error or not (one.error and other.error):
+            return Likeness.SAME
+        kind, other_kind = _type_of(one.error), _type_of(other.error)
+        if kind != other_kind:
+            return Likeness.NONE if kind and other_kind else self.of_lines(one.error, other.error)
+        if kind in _ASSERTIONS or (kind and not (":" in one.error and ":" in other.error)):
+            return Likeness.NONE if one.line and other.line and one.line != other.line else Likeness.SIMILAR
+        return self.of_lines(one.error, other.error)
 
     def _shared_lines(self, target: Sequence[str], run: Sequence[str], *, weak: bool) -> list[tuple[str, Likeness]]:
         """After an error of the run's own, a shared line may be a mere "build failed", and does not count."""
@@ -122,7 +153,21 @@ class Comparer:
                 alien = True
             elif not alien or position == 0 or weak:
                 shared.append((line, likeness))
-        return [] if weak and alien and len(shared) < len(target) else shared
+        if weak:
+            return [] if alien and len(shared) < len(target) else shared
+        return [pair for pair in shared if not alien or len(self._words(pair[0])) >= BRIEF or _type_of(pair[0])]
+
+
+def _within(shorter: Sequence[str], longer: Sequence[str]) -> bool:
+    """Whether all the words of a line are in another, the last perhaps cut short."""
+    if len(shorter) < BRIEF:
+        return tuple(shorter) in set(pairwise(longer))
+    cut = len(longer) > len(shorter) > BRIEF and longer[len(shorter) - 1].startswith(shorter[-1])
+    return set(shorter[:-1] if cut else shorter) <= set(longer)
+
+
+def _type_of(error: str) -> str | None:
+    return (match[1] or match[2]) if (match := _ERROR_TYPE.match(error)) else None
 
 
 def _describe(test: FailedTest) -> str:

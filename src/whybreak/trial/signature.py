@@ -42,6 +42,8 @@ _ERROR_WORD = re.compile(
     r"error|exception|fatal|fail|panic|abort|cannot|can't|could not|couldn't|unable to|not found|no such|denied"
     r"|refused|invalid|assert|segmentation|err!"
 )
+_FLAG = re.compile(r" --?[a-z]\S*")
+"""As -Werror or --fail, in a command that make or npm echoes."""
 _NOT_AN_ERROR = re.compile(
     r"\s*(?:(?:export |declare -x )?[A-Za-z_][\w.]*=|['\"]?[A-Z_][A-Z0-9_]*_[A-Z0-9_]+['\"]?(?::| =) "
     r"|at \S|File \"|raise |throw |\+ )"
@@ -82,16 +84,28 @@ def signature_of(text: str, status: int | None, redact: Callable[[str], str], *,
                 kept[clean(line)] = None
         return list(kept)
 
-    errors = [line for line in lines if _ERROR_WORD.search(line.lower())]
+    errors = [
+        line for line in lines if _ERROR_WORD.search(low := line.lower()) and _ERROR_WORD.search(_FLAG.sub("", low))
+    ]
     raised = [*_PYTHON_RAISED.findall(text), *_RAISED.findall(text)] if errors or "Traceback" in text else []
     return Signature(
         status=status,
         hung=hung,
-        tests=tuple(FailedTest(redact(test.name), clean(test.error)) for test in failing_tests.in_output(text)),
+        tests=tuple(_cleaned(failing_tests.in_output(text), redact)),
         raised=tuple(distinct(raised, MOST_LINES)),
         errors=tuple(dict.fromkeys([*distinct(errors, MOST_LINES), *distinct(errors[::-1], MOST_LINES)[::-1]])),
         lines=tuple(distinct(reversed(lines), MOST_LINES)[::-1]),
     )
+
+
+def reported_tests(report: bytes, redact: Callable[[str], str]) -> list[FailedTest] | None:
+    """The failing tests of a JUnit report, or None if it is none."""
+    tests = failing_tests.in_junit(report)
+    return tests and _cleaned(tests, redact)
+
+
+def _cleaned(tests: Iterable[FailedTest], redact: Callable[[str], str]) -> list[FailedTest]:
+    return [FailedTest(redact(t.name), normalise(redact(t.error[:_READ_OF_A_LINE])), t.line) for t in tests]
 
 
 def last_lines(text: str, redact: Callable[[str], str], count: int = 20) -> str:

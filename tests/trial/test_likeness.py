@@ -1,0 +1,124 @@
+"""Telling failures apart, without running anything.
+
+`outputs/` holds what real tools printed for one small project, with only its paths changed. One test, or step, checks
+a status and then a total. The bug is a wrong total; the others fail in that same test, or before any test starts.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from whybreak.model.options import Options
+from whybreak.model.outcome import Outcome
+from whybreak.model.signature import FailedTest
+from whybreak.trial.judge import Judge, Observation
+from whybreak.trial.likeness import Comparer
+from whybreak.trial.signature import reported_tests, signature_of
+
+OUTPUTS = Path(__file__).with_name("outputs")
+TOOLS = sorted(path.stem for path in OUTPUTS.iterdir())
+
+
+def run(text, status=1):
+    return Observation(signature_of(text, status, str))
+
+
+def recorded(tool):
+    parts = re.split(r"^#### (.*): exit (\d+)\n", (OUTPUTS / f"{tool}.txt").read_text("utf-8"), flags=re.MULTILINE)
+    return {name: run(text, int(status)) for name, status, text in zip(*[iter(parts[1:])] * 3, strict=True)}
+
+
+def judge_of(bad, *passing, **options):
+    judge = Judge(Options(**options), Comparer())
+    judge.learn_bad(bad)
+    for one in passing:
+        judge.learn_pass(one)
+    return judge
+
+
+@pytest.mark.parametrize("bad", ["bug", "bug with a warning"])
+@pytest.mark.parametrize("tool", TOOLS)
+def test_the_bug_is_told_from_other_failures_whatever_the_warnings_and_the_format(tool, bad):
+    runs = recorded(tool)
+    judge = judge_of(runs[bad], runs["pass"], runs["pass with a warning"])
+    del runs["other assertion"]
+    wanted = {name: name.partition(",")[0].split()[0].replace("no", "other") for name in runs}
+    assert {name: judge.outcome(one) for name, one in runs.items()} == wanted
+
+
+@pytest.mark.parametrize(
+    "tool", ["pytest-q", "pytest-xdist", "unittest", "jest", "vitest", "node-test-tap", "node-test-spec", "make-gcc"]
+)
+def test_another_assertion_of_the_same_test_is_another_failure(tool):
+    runs = recorded(tool)
+    assert judge_of(runs["bug"], runs["pass"]).outcome(runs["other assertion"]) is Outcome.OTHER
+
+
+@pytest.mark.parametrize(
+    ("tool", "failure"),
+    [
+        ("pytest-q", "test_shop.py::test_total - AssertionError: assert 12 == 10"),
+        ("unittest", "test_total (test_unit.Shop) - AssertionError: 12 != 10"),
+        ("node-test-tap", "total - AssertionError: Expected values to be strictly equal: 12 !== 10"),
+        ("jest", "shop › total - expect(received).toBe(expected) // Object.is equality Expected: 10 Received: 12"),
+    ],
+)
+def test_only_the_failing_test_is_named_and_with_its_values(tool, failure):
+    bug = recorded(tool)["bug"]
+    assert judge_of(bug).failures(bug) == (failure,)
+
+
+SAME = {
+    "a log level hides the error": ("error: the ledger is off", ""),
+    "a traceback or one line": (
+        'Traceback (most recent call last):\n  File "a.py", line 1\nValueError: the ledger is off\n',
+        "error: the ledger is off",
+    ),
+    "a newer Python adds a suggestion": (
+        "FAILED t.py::test_a - NameError: name 'totl' is not defined",
+        "FAILED t.py::test_a - NameError: name 'totl' is not defined. Did you mean: 'total'?",
+    ),
+    "a newer unittest repeats the method": ("FAIL: test_a (t.Shop)", "FAIL: test_a (t.Shop.test_a)"),
+    "another test meets the exception first": (
+        "FAILED t.py::test_a - OSError: the ledger is locked",
+        "FAILED t.py::test_b - OSError: the ledger is locked",
+    ),
+    "a parameter holds a number": ("FAILED t.py::test_a[8080] - assert 0", "FAILED t.py::test_a[9090] - assert 0"),
+    "the summary is cut": ("FAILED t.py::test_a - OSError: the l...", "FAILED t.py::test_a - OSError: the ledger"),
+}
+DIFFERENT = {
+    "another key in one test": ("FAILED t.py::test_a - KeyError: 'rate'", "FAILED t.py::test_a - KeyError: 'host'"),
+    "another module": ("error: No module named psycopg2", "error: No module named yaml"),
+    "another test": ("FAILED t.py::test_a - assert x is None", "FAILED t.py::test_b - assert x is None"),
+    "another parameter": ("FAILED t.py::test_a[eur] - assert 0", "FAILED t.py::test_a[usd] - assert 0"),
+    "the same last word": ("error: the ledger is off\nbuild failed", "error: the disk is full\nbuild failed"),
+    "silence and an exception": ("", 'Traceback (most recent call last):\n  File "a.py", line 1\nOSError: full\n'),
+}
+
+
+@pytest.mark.parametrize("case", [*SAME, *DIFFERENT])
+def test_words_added_leave_a_failure_the_same_and_words_replaced_do_not(case):
+    one, other = map(run, (SAME | DIFFERENT)[case])
+    wanted = Outcome.BUG if case in SAME else Outcome.OTHER
+    assert (judge_of(one).outcome(other), judge_of(other).outcome(one)) == (wanted, wanted)
+
+
+def test_a_silent_failure_does_not_reproduce_a_recorded_error():
+    judge = Judge(Options(), Comparer(), run("error: the ledger is off").signature)
+    assert judge.outcome(run("")) is Outcome.OTHER
+
+
+def test_two_runs_of_the_bad_setup_outvote_a_stray_one():
+    stray, bug = run("error: the mirror timed out", 7), run("fatal: no ledger for this week")
+    judge = judge_of(stray)
+    judge.learn_bad(bug)
+    judge.learn_bad(bug)
+    assert (judge.outcome(stray), judge.outcome(bug)) == (Outcome.OTHER, Outcome.BUG)
+
+
+def test_a_junit_report_gives_each_tests_error_without_its_secrets():
+    report = b"""<testsuite><testcase classname="t" name="a[hunter2]">
+        <failure message="KeyError: 'hunter2'">test_t.py:4: KeyError</failure></testcase></testsuite>"""
+    tests = reported_tests(report, lambda text: text.replace("hunter2", "?"))
+    assert tests == [FailedTest("t::a[?]", "KeyError: '?'", 4)]
