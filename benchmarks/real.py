@@ -11,7 +11,8 @@ The peers read only dotenv files, so they are given the differences that `whybre
   copy of the project. A run fails if it exits non-zero with the case's `failure` text in its output.
 - Otherwise each difference becomes one variable, `good` or `bad`, and the command is an oracle that fails when all
   members of a labelled cause are `bad`. This favours them: none of their mixes is broken or cannot be installed.
-Where a case has two independent causes, whybreak must find both, and a peer only one. A wrong answer is marked ✗.
+Where a case has two independent causes, whybreak must find both, and a peer only one. ✗ marks a wrong answer, or none:
+there EnvBisect finds one cause, cannot verify it, and gives up.
 """
 
 import json

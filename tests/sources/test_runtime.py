@@ -49,7 +49,7 @@ def test_of_several_pythons_the_first_is_used_and_the_user_is_told(project):
     ("name", "content", "message"),
     [
         (".nvmrc", "# nothing\n", r"\.nvmrc: expected a version"),
-        (".nvmrc", "\n--registry=x\n", r"\.nvmrc, line 2: expected a version"),
+        (".nvmrc", "# new\n--registry=x\n", r"\.nvmrc, line 2: expected a version"),
         (".nvmrc", "18\n20\n", "line 2: a second version"),
         (".python-version", b"\x00\x01\xff" * 9, "expected a version"),
         (".python-version", "<<<<<<< HEAD\n3.11\n=======\n3.12\n>>>>>>> main\n", "line 1: .* merge conflict"),

@@ -12,11 +12,6 @@ from whybreak.model.setup import Pair
 
 LABEL = "the installed packages"
 _KINDS = {"python": "pypi", "node": "npm"}
-_LIST_PACKAGES = """
-import importlib.metadata as m
-for d in m.distributions():
-    if not d.read_text("direct_url.json"): print(d.metadata["Name"], d.version)
-"""
 
 
 def followers(name: str, releases: Sequence[str], context: Context, note: Callable[[str], None]) -> list[Factor]:
@@ -32,11 +27,11 @@ def followers(name: str, releases: Sequence[str], context: Context, note: Callab
 
 
 def _python(releases: Sequence[str], context: Context, note: Callable[[str], None]) -> Factor:
+    from whybreak.builders.pypi.target import packages_on
     from whybreak.factors import pypi
 
-    packages = (
-        _on_this_machine(releases, context, note) if context.site and context.site.is_host else _in_image(context)
-    )
+    site = context.site
+    packages = packages_on(site) if site and not site.is_host else _on_this_machine(releases, context, note)
     pins = tuple(Pin(name, package) for name, package in packages.items())
     # Not complete: an older Python may need backports that this one does not.
     wanted = PythonRequirements(LABEL, pins, complete=False)
@@ -59,13 +54,3 @@ def _on_this_machine(
         listed = ", ".join(f"{name} {installed.packages[name].version}" for name in unfit)
         note(f"Trials lack these installed packages, which do not support Python {' and '.join(releases)}: {listed}.")
     return {name: installed.packages[name] for name in sorted(names.difference(unfit))}
-
-
-def _in_image(context: Context) -> dict[str, PythonPackage]:
-    from whybreak.builders.runtime.probe import execute_on
-    from whybreak.installed import normalised
-
-    assert context.site is not None
-    lines = execute_on(context.site, ["python3", "-c", _LIST_PACKAGES]).stdout.decode(errors="replace").splitlines()
-    pairs = (words for line in lines if len(words := line.split()) == 2)
-    return {normalised(name): PythonPackage(version) for name, version in pairs if name != "pip"}

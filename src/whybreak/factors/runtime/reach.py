@@ -55,7 +55,13 @@ class Installed:
         """Its own, and those of its modules and its programs."""
         record = self._records[name]
         files = (record.read_text("RECORD") or record.read_text("top_level.txt") or "").splitlines()
-        modules = {re.split(r"[/.,]", file, maxsplit=1)[0] for file in files} - {"", "__pycache__", "test", "tests"}
+        modules = {re.split(r"[/.,]", file, maxsplit=1)[0] for file in files} - {
+            "",
+            "__pycache__",
+            "py",
+            "test",
+            "tests",
+        }
         programs = record.entry_points.select(group="console_scripts").names
         return {name, *map(normalised, (*modules, *programs))}
 
