@@ -20,7 +20,17 @@ from whybreak.runners.local import LocalRunner
 from whybreak.runners.runner import Job, Venue, Watch
 from whybreak.sources.npm.installed import npm_packages
 
-MANIFEST = {"dependencies": {"jest": "^29", "eslint": "^8", "express": "^4", "webpack": "^5", "axios": "^1"}}
+MANIFEST = {
+    "dependencies": {
+        "jest": "^29",
+        "eslint": "^8",
+        "express": "^4",
+        "webpack": "^5",
+        "axios": "^1",
+        "mocha": "^10",
+        "nodemon": "^2",
+    }
+}
 DAYS = ("2023-06-01", "2024-06-01")
 
 
