@@ -8,7 +8,7 @@ from whybreak.factors.config.template import Commas, Documents, Edit, Lines, Mem
 from whybreak.model.config import ConfigFile, Node
 
 _COMMENT = r"(?://.*+|#.*+|/\*(?s:.*?)\*/)"
-_AFTER_MEMBER = re.compile(rf"(?:((?:\s++|{_COMMENT})*+)(,))?((?:[ \t]*+{_COMMENT})++[ \t\r]*+(?=\n))?")
+_AFTER_MEMBER = re.compile(rf"(?:((?>\s++|{_COMMENT})*+)(,))?((?>[ \t]*+{_COMMENT})++[ \t\r]*+(?=\n))?")
 Order = tuple[Edit, Sequence[int]] | None
 
 

@@ -7,8 +7,8 @@ from whybreak.model.config import Node, step
 from whybreak.sources.config.brackets import Brackets
 from whybreak.sources.config.syntax import Malformed
 
-_GAP = r"(?:[ \t\r\n]++|//.*+|/\*(?s:.*?)\*/)*+"
-_STRING = r'"(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
+_GAP = r"(?>[ \t\r\n]++|//.*+|/\*(?s:.*?)\*/)*+"
+_STRING = r'"(?>[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
 _WORD = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|true|false|null|NaN|-?Infinity"
 
 

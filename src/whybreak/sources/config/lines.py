@@ -9,11 +9,11 @@ from whybreak.sources.config.syntax import Malformed
 _INI_LINE = re.compile(r"^([ \t]*+)([^\s#;][^\r\n]*+)\r?\n", re.MULTILINE)
 _INI_HEADER = re.compile(r"\[(.+?)\][ \t]*(?:[#;].*)?")
 _INI_KEY = re.compile(r"([^=:]++)(?:[=:][ \t]*)?")
-_SPACE = r"(?:[ \t\f]|\\\r?\n)*+"
-_PROPERTY = re.compile(rf"{_SPACE}((?:[^\\=:\s]++|\\\r?\n[ \t\f]*|\\.)*+){_SPACE}[=:]?{_SPACE}")
+_SPACE = r"(?>[ \t\f]|\\\r?\n)*+"
+_PROPERTY = re.compile(rf"{_SPACE}((?>[^\\=:\s]++|\\\r?\n[ \t\f]*|\\.)*+){_SPACE}[=:]?{_SPACE}")
 _VARIABLE = re.compile(
     r"""\s*+((?:export[ \t]+)?(?:'[^']+'|[^=#\s]+))[ \t]*=?[ \t]*"""
-    r"""('(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|(?<=[ \t])(?=#)|(?:[^ \t\r\n]++|[ \t]++(?!#))*+)""",
+    r"""('(?>\\.|[^'\\])*+'|"(?>\\.|[^"\\])*+"|(?<=[ \t])(?=#)|(?>[^ \t\r\n]++|[ \t]++(?!#))*+)""",
     re.DOTALL,
 )
 

@@ -15,12 +15,12 @@ ENDINGS = {
 TEMPLATE_MARK = re.compile(r"(?<!\$)\{\{|\{%|<%|(?<![\w@])@[\w.-]+@|(?<=[:=] )\$\{(?!\{)")
 _BY_ENDING = {ending: format for format, endings in ENDINGS.items() for ending in endings.split()}
 _COPY = re.compile(r"(?:[.-](?:bak|orig|old|new|good|bad|dist|example|sample|default|local|prev|\d+)|~)+$")
-_SECTION = re.compile(r"\s*+(?:[#;].*+\s*+)*+\[.+\][ \t\r]*\n")
+_SECTION = re.compile(r"\s*+(?>[#;].*+\s*+)*+\[.+\][ \t\r]*\n")
 _OPENINGS = {
-    "json": re.compile(r"\s*+(?://.*+\s*+)*+[\[{]"),
+    "json": re.compile(r"\s*+(?>//.*+\s*+)*+[\[{]"),
     "toml": _SECTION,
     "ini": _SECTION,
-    "yaml": re.compile(r"\s*+(?:#.*+\s*+)*+(?:---|[\w.-]+:)\s"),
+    "yaml": re.compile(r"\s*+(?>#.*+\s*+)*+(?:---|[\w.-]+:)\s"),
 }
 
 

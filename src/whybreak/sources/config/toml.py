@@ -8,10 +8,10 @@ from whybreak.model.config import Node, step
 from whybreak.sources.config.brackets import Brackets
 from whybreak.sources.config.syntax import MOST_DEPTH, Malformed, too_deep
 
-_STRING = r""""(?:[^"\\\n]++|\\.)*+"|'[^'\n]*+'"""
-_LONG_STRING = r'"""(?:[^"\\]++|\\(?s:.)|"(?!""))*+"{3,5}|' + r"'''(?:[^']++|'(?!''))*+'{3,5}"
+_STRING = r""""(?>[^"\\\n]++|\\.)*+"|'[^'\n]*+'"""
+_LONG_STRING = r'"""(?>[^"\\]++|\\(?s:.)|"(?!""))*+"{3,5}|' + r"'''(?>[^']++|'(?!''))*+'{3,5}"
 _PART = re.compile(rf"[\w-]++|{_STRING}")
-_KEY = rf"(?:{_PART.pattern})(?:[ \t]*+\.[ \t]*+(?:{_PART.pattern}))*+"
+_KEY = rf"(?:{_PART.pattern})(?>[ \t]*+\.[ \t]*+(?:{_PART.pattern}))*+"
 _HEADER = re.compile(rf"(\[\[?)[ \t]*({_KEY})[ \t]*\]\]?")
 _PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 
@@ -29,7 +29,7 @@ def _pointer(key: str) -> str:
 
 
 _TOML = Brackets(
-    gap=re.compile(r"(?:[ \t\r\n]++|#.*+)*+"),
+    gap=re.compile(r"(?>[ \t\r\n]++|#.*+)*+"),
     key=re.compile(rf"({_KEY})[ \t]*=[ \t]*"),
     scalar=re.compile(rf"{_LONG_STRING}|{_STRING}|(?:\d{{4}}-\d\d-\d\d (?=\d))?[\w+.:-]++"),
     string=_string,

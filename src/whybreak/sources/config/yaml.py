@@ -11,7 +11,7 @@ from whybreak.model.config import Node, step
 from whybreak.sources.config.syntax import MOST_DEPTH, MOST_EXPANDED, Malformed, Refused, too_deep
 
 _NULL = frozenset({"", "~", "null", "Null", "NULL"})
-_GAP = re.compile(r"(?:\s++|#.*+)*+")
+_GAP = re.compile(r"(?>\s++|#.*+)*+")
 _COMMENT = re.compile(r"^([ \t]*)#.*\n", re.MULTILINE)
 _KEEPS_BLANK_LINES = re.compile(r"(?:[!&]\S*\s+)*[|>]\d?\+")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -82,7 +82,7 @@ class _Builder:
 
     def _alias(self, anchor: str, start: int, end: int) -> Node:
         if anchor not in self._sizes:
-            raise Malformed(start, f"the alias *{anchor} has no anchor before it")
+            raise Malformed(start, "this alias has no anchor before it")  # it may be an unquoted password
         self._expanded += self._sizes[anchor]
         if self._expanded > MOST_EXPANDED:
             raise Refused(start, f"aliases expand past the limit of {MOST_EXPANDED:,} values")

@@ -9,10 +9,10 @@ from whybreak.model.env import Omission
 from whybreak.sources.env.reading import Reading
 
 _OMITS = Omission("HOME|HOSTNAME", "Docker sets it only when the container starts")
-_OPENING = re.compile(r"""\A(?:\[?\w.*\n|[^\s\[{].*\n|\s)*+(?=\[\s*["{]|\{\s*")""")
+_OPENING = re.compile(r"""\A(?>\[?\w.*\n|[^\s\[{].*\n|\s)*+(?=\[\s*["{]|\{\s*")""")
 """A prompt or title may stand above it."""
 _ENV = re.compile(r'"Env"\s*:\s*(?:\[|null)')
-_BARE_LIST = re.compile(r'\[\s*(?:"[^"=\s]+(?:=(?:[^"\\]|\\.)*+)?"\s*,?\s*)++\]')
+_BARE_LIST = re.compile(r'\[\s*(?>"[^"=\s]+(?:=(?>[^"\\]|\\.)*+)?"\s*,?\s*)++\]')
 
 
 def recognises(text: str) -> bool:

@@ -9,7 +9,7 @@ from whybreak.sources.env.text import PROMPT, listed
 
 _FILE_NAME = re.compile(r"(?:^|[._-])(?:dot)?env(?:rc|iron|ironment)?(?:$|[._-])", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"\s*(?:export\s+\w+|[A-Za-z_][\w.-]*=|[A-Z_][A-Z0-9_]*\s+=)")
-_QUOTED = re.compile(r"""=[ \t]*(?:"(?:[^"\\]|\\.)*+"|'[^']*')""", re.DOTALL)
+_QUOTED = re.compile(r"""=[ \t]*(?:"(?>[^"\\]|\\.)*+"|'[^']*')""", re.DOTALL)
 _OTHER_FORMAT = re.compile(r"\A#!|^\[.*\]\s*$", re.MULTILINE)
 _REFERENCE = re.compile(r"\$\{\w+[:}-]|\$[A-Z_]{2,}\b")
 _NAME = re.compile(r"""[^=\0"'`$,;\ufeff]+""")

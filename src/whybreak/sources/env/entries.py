@@ -8,7 +8,7 @@ ASSIGNMENT = re.compile(r"((?:BASH_FUNC_|npm_)[^\s=]+|[\w*][\w.:*-]*(?:\(\w*\))?
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4})+")
 _BASE64_END = re.compile(r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}[AEIMQUYcgkosw048]=|[A-Za-z0-9+/][AQgw]==)")
 _IN_A_FUNCTION = re.compile(
-    r"""(?<!<)<<-?\ ?['"\\]?([A-Za-z_]\w*).*?(?:^\t*+\1$|\Z)|'[^']*'|"(?:[^"\\]|\\.)*+"|\\.|(?P<end>^\})""",
+    r"""(?<!<)<<-?\ ?['"\\]?([A-Za-z_]\w*).*?(?:^\t*+\1$|\Z)|'[^']*'|"(?>[^"\\]|\\.)*+"|\\.|(?P<end>^\})""",
     re.MULTILINE | re.DOTALL | re.VERBOSE,
 )
 LONGEST_FUNCTION = 2000

@@ -8,14 +8,14 @@ from whybreak.sources.env.reading import Reading, is_whole
 from whybreak.sources.env.text import PROMPT
 
 _OMITS = Omission(r"(?![A-Za-z_][A-Za-z0-9_]*$).*", "`export -p` does not list functions or such names")
-_PIECE = r"""\$'(?:[^'\\]|\\M-\\C-.|\\[CM]-.|\\.)*+'|'[^']*'|"(?:[^"\\]|\\.)*+"|\\.|[^\s'"\\$()]+|\$"""
-_WORD = rf"(?:{_PIECE})*+"
+_PIECE = r"""\$'(?>[^'\\]|\\M-\\C-.|\\[CM]-.|\\.)*+'|'[^']*'|"(?>[^"\\]|\\.)*+"|\\.|[^\s'"\\$()]+|\$"""
+_WORD = rf"(?>{_PIECE})*+"
 _PIECES = re.compile(_PIECE, re.DOTALL)
-_WORDS = re.compile(rf"(?:{_PIECE})++", re.DOTALL)
+_WORDS = re.compile(rf"(?>{_PIECE})++", re.DOTALL)
 _STATEMENT = re.compile(
     rf"""\s*(?:declare|typeset|export)(?P<flags>(?:\ -[\w-]+(?:\ \d+)?)*)\ (?P<name>[^\s=]+)(?:
-        \ [^\s=]+=\((?P<tied>(?:\ {_WORD})*+)\)(?:\ (?P<joiner>{_WORD}))?  # zsh: export -T PATH path=( /a /b )
-      | =\((?:{_PIECE}|\ )*+\)                                             # an array, which no program inherits
+        \ [^\s=]+=\((?P<tied>(?>\ {_WORD})*+)\)(?:\ (?P<joiner>{_WORD}))?  # zsh: export -T PATH path=( /a /b )
+      | =\((?>{_PIECE}|\ )*+\)                                             # an array, which no program inherits
       | =(?P<value>{_WORD})
     )?[\ \t]*(?:\n|\Z)""",
     re.DOTALL | re.VERBOSE,

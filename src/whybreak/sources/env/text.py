@@ -21,7 +21,7 @@ PROMPT = re.compile(
     )""",
     re.VERBOSE,
 )
-COLOURS = r"(?:\x1b\[[\d;]*[mK])*+"
+COLOURS = r"(?>\x1b\[[\d;]*[mK])*+"
 _ONE_LINE_WITH_CR = re.compile(r"^(?:PATH|HOME|PWD|SHLVL|_)=.*\r$", re.MULTILINE)
 
 
