@@ -72,6 +72,13 @@ def test_source_code_that_only_speaks_of_secrets_stays_readable(line):
     assert Redactor().text(line) == line
 
 
+def test_errors_about_bad_input_quote_no_secret(project):
+    project.write("a.yaml", "password: *plum-tree\n")
+    for arguments in (["a.yaml", "a.yaml"], ["a.yaml", "a.yaml", "DB_PASS=plum-tree"]):
+        done = project.run("diff", *arguments)
+        assert done.returncode == 1 and "plum-tree" not in done.stderr
+
+
 def test_a_secret_that_is_the_cause_is_named_and_shown_as_changed(project):
     setups = project.setups({"API_TOKEN": "the-old-one"}, {"API_TOKEN": "the-new-one"})
     command = project.script("assert 'old' in env('API_TOKEN')")

@@ -90,8 +90,13 @@ def run(arguments: list[str], on_error: Callable[[str], None] = lambda message: 
     try:
         return int(group.main(arguments, "whybreak", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
-        on_error(error.format_message())
+        from whybreak.report.redact import Redactor
+
+        redactor, usage = Redactor(), io.StringIO()
+        redactor.learn_arguments(arguments)
+        error.show(usage)
+        click.echo(redactor.text(usage.getvalue()), err=True, nl=False)
+        on_error(redactor.text(error.format_message()))
         return 1
     except click.Abort:
         return 130

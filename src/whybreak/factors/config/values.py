@@ -54,5 +54,5 @@ def _named_as_secrets(root: Node) -> list[tuple[str, Node]]:
     nodes = [root]
     for node in nodes:
         nodes += node.children
-    keys = {key for key in {node.key for node in nodes if node.shape != "map"} if names_a_secret(key)}
+    keys = {key for key in {node.key for node in nodes} if names_a_secret(key)}
     return [(node.key, node) for node in nodes if node.key in keys]
