@@ -92,9 +92,8 @@ class _Index:
         resolved = str(entry.get("resolved") or (wanted if wanted.startswith("file:") else ""))
         origin = origin_of(resolved, version)
         name = split_descriptor(wanted[4:])[0] if wanted.startswith("npm:") else name
-        address = (
-            None if origin else resolved.partition("#")[0].replace("//registry.yarnpkg.com/", "//registry.npmjs.org/")
-        )
+        # Yarn's own default registry stands for whichever the user has configured.
+        address = None if origin or re.match(r"https?://[^/]*\byarnpkg\b", resolved) else resolved.partition("#")[0]
         return NpmPackage(name, version, origin=origin, resolved=address or None, integrity=entry.get("integrity"))
 
     def edge(self, name: str, wanted: str, section: str, local: bool = False) -> Edge | None:
