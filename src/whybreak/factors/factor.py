@@ -34,6 +34,11 @@ class Context:
     """Where trials will be built. None for `diff`, which builds and runs nothing."""
     notify: Callable[[Event], None]
 
+    @property
+    def trusted(self) -> bool:
+        """False if either side is a stranger's."""
+        return all(setup.trusted for setup in (*self.good, *self.bad))
+
 
 class Factor(ABC):
     """The differences of one kind. `factors/<kind>` makes one with `compare(pairs, context)`."""

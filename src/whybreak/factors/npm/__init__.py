@@ -51,7 +51,7 @@ def _installed(other: Side, root: str, context: Context) -> Side:
         return found
     if found_tree := npm_packages(folder, context.project):
         return found_tree
-    if not all(setup.trusted for setup in (*context.good, *context.bad)):
+    if not context.trusted:
         return NpmPackages(LABEL, root, {})
     raise InputError(
         f"With only {other.label} named, the other side is what is installed, but {folder} has no node_modules. "

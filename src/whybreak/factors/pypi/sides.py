@@ -70,7 +70,7 @@ class Side:
 
     def _refusal(self, name: str, package: PythonPackage) -> str | None:
         """A stranger must not choose what is fetched with the user's credentials, or read from the user's disk."""
-        if package.url and not package.record and not _is_trusted(self.context):
+        if package.url and not package.record and not self.context.trusted:
             return "it comes from a URL, and none that a capsule names is fetched" if self.store else None
         return flaw_of(name, package)
 
@@ -80,7 +80,7 @@ class Sides:
 
     def __init__(self, pairs: Sequence[Pair[Source]], context: Context) -> None:
         self.context = context
-        self.trusted = _is_trusted(context)
+        self.trusted = context.trusted
         self._sources = [self._stated([pair.good for pair in pairs]), self._stated([pair.bad for pair in pairs])]
         asked = [part for side in self._sources for part in side if isinstance(part, PythonRequirements)]
         stated = [item for part in asked for item in part.extras.items()]
@@ -171,10 +171,6 @@ class Sides:
         if found is None or found.local != pin.package.local:
             return pin
         return replace(pin, package=replace(pin.package, record=found.record))
-
-
-def _is_trusted(context: Context) -> bool:
-    return all(setup.trusted for setup in (*context.good, *context.bad))
 
 
 def _has_script(package: PythonPackage, word: str) -> bool:

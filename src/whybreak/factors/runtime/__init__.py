@@ -80,8 +80,7 @@ class RuntimeFactor(Factor):
         site = self._context.site
         assert site is not None
         own = self._resolver.own(name)
-        trusted = all(setup.trusted for setup in (*self._context.good, *self._context.bad))
-        if not releases or (trusted and own and releases == [own.version]):
+        if not releases or (self._context.trusted and own and releases == [own.version]):
             return  # the command is left as it is, with its own virtual environment
         self._followers += followers(name, releases, self._context, self.notes.append)
         self._good[name] = releases[0]

@@ -17,7 +17,7 @@ _KINDS = {"python": "pypi", "node": "npm"}
 def followers(name: str, releases: Sequence[str], context: Context, note: Callable[[str], None]) -> list[Factor]:
     """Factors with no differences, which give every trial the installed packages, built for its own runtime."""
     setups = (*context.good, *context.bad)
-    if any(part.kind == _KINDS[name] for setup in setups for part in setup.parts) or not all(s.trusted for s in setups):
+    if any(part.kind == _KINDS[name] for setup in setups for part in setup.parts) or not context.trusted:
         return []
     if name == "python":
         return [_python(releases, context, note)]

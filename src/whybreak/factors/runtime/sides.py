@@ -33,8 +33,7 @@ class Named:
 class Resolver:
     def __init__(self, context: Context) -> None:
         self._context = context
-        trusted = all(setup.trusted for setup in (*context.good, *context.bad))
-        self.program = context.command[0] if context.command and trusted else None
+        self.program = context.command[0] if context.command and context.trusted else None
         """A stranger's command is never asked what it is, since that would run it outside the sandbox."""
 
     def own(self, name: str) -> Installation | None:
