@@ -72,6 +72,20 @@ def test_source_code_that_only_speaks_of_secrets_stays_readable(line):
     assert Redactor().text(line) == line
 
 
+def test_the_keys_of_kubernetes_selectors_and_references_stay_readable(project):
+    project.write("good.yaml", "stripe: {key: old-plum}\n")
+    project.write(
+        "bad.yaml",
+        """
+        stripe: {key: new-plum}
+        tolerations: [{key: dedicated-pool, operator: Exists}]
+        valueFrom: {secretKeyRef: {name: shop, key: db-login}}
+        """,
+    )
+    shown = project.run("diff", "good.yaml", "bad.yaml").stdout
+    assert "dedicated-pool" in shown and "db-login" in shown and "plum" not in shown
+
+
 def test_errors_about_bad_input_quote_no_secret(project):
     project.write("a.yaml", "password: *plum-tree\n")
     for arguments in (["a.yaml", "a.yaml"], ["a.yaml", "a.yaml", "DB_PASS=plum-tree"]):

@@ -64,7 +64,7 @@ def says(name: str) -> Says:
         return Says.NOTHING
     if last in ("url", "uri"):
         return Says.SECRET if "webhook" in words or "secret" in words else Says.NOTHING
-    words = _NO_SECRET.sub("-", f"{above[-1]} key" if above and words == "key" else words)
+    words = _NO_SECRET.sub("-", f"{above[-1].split()[-1]} key" if above and words == "key" else words)
     found = list(_SECRET.finditer(words))
     if last in _ABOUT_A_SECRET:
         return Says.ABOUT if found and last not in ("algorithm", "model", "version") else Says.NOTHING

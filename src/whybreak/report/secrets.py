@@ -77,6 +77,8 @@ _EXPRESSION = re.compile(
     r"|(?:lambda|None|null|undefined|await|new|str|string|bytes|int|bool)[):]*$|[(\[{][a-z_]*[)\]}]*$"
 )
 _NOT_A_SETTING = re.compile(r"^PASS$|(?:Error|Exception|Warning|\.(?:py|[jt]sx?|go|rb|rs|java|c|sh))$")
+_KEY_AS_A_LABEL = re.compile(r'" value=|KeyRef"?:|\b(?:operator|effect)"?:')
+"""Near these, a key names something: in XML settings, and in Kubernetes' references and selectors."""
 _EVERYDAY = frozenset("auth authorization cookie jwt key keys pass pin signature".split())
 _PLAIN = re.compile(r"(?:[A-Za-z][a-z]*|[A-Z_]+|\d{1,3})[.:)\]]*")
 _CANDIDATE = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
@@ -116,7 +118,7 @@ def _after(label: re.Match[str], *, is_setting: bool) -> Iterator[Span]:
     value = _VALUE.match(text, label.end())
     if not value or (sign[0] in ": " and "=" not in sign and not is_setting and _NOT_A_SETTING.search(name)):
         return
-    if name == "key" and "=" in sign and text.startswith(" value=", value.end()):
+    if name == "key" and _KEY_AS_A_LABEL.search(text, max(label.start() - 80, 0), value.end() + 40):
         return
     start, end = value.span(value.lastindex or 0)
     if value["list"]:
@@ -130,6 +132,8 @@ def _after(label: re.Match[str], *, is_setting: bool) -> Iterator[Span]:
     ):
         return
     if value["bare"]:
+        if name.endswith("Ref"):
+            return
         if _only_speaks_of_one(label, value["bare"], before) if not is_setting else value["bare"] == "{":
             return
         if before.endswith(";") or (is_setting and name[0] != "-" and sign[-1] in " \t>"):

@@ -55,4 +55,5 @@ def _named_as_secrets(root: Node) -> list[tuple[str, Node]]:
     for node in nodes:
         nodes += node.children
     keys = {key for key in {node.key for node in nodes} if names_a_secret(key)}
-    return [(node.key, node) for node in nodes if node.key in keys]
+    named = [(parent.key + node.key, node) for parent in nodes for node in parent.children if node.key in keys]
+    return [(name, node) for name, node in named if name != "/key"]  # alone in a list's item, it is a selector's
