@@ -189,8 +189,9 @@ def test_in_place_runs_in_the_project_with_no_reset(project):
     assert "one at a time" in report["stderr"]
 
 
-@pytest.mark.parametrize("way", ["copy"])
-def test_a_project_too_big_to_copy_is_refused_with_in_place_named(project, workspace):
+@pytest.mark.parametrize(("way", "mark"), [("copy", "README"), ("overlay", ".git")], ids=["any", "a worktree"])
+def test_a_project_too_big_to_copy_is_refused_with_in_place_named(project, workspace, mark):
+    project.write(mark, "gitdir: ../elsewhere")
     with open(project.path / "huge.bin", "wb") as sparse:
         sparse.truncate(snapshot.MOST_BYTES + 1)
     with pytest.raises(InputError, match=r"too big to copy \(4.0 GB\).*--in-place"):

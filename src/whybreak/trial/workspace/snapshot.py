@@ -34,7 +34,8 @@ class Snapshot:
         size = sum(entry.size for entry in self.listing.values())
         fits = size <= min(MOST_BYTES, shutil.disk_usage(venue.scratch).free // 3)
         self.live = not fits and venue.source == venue.project
-        if self.live and not may_be_live:
+        # A worktree's repository lies outside the overlay, so only a copy keeps a trial's commits from it.
+        if self.live and (not may_be_live or (venue.source / ".git").is_file()):
             full = f"{size / 2**20:,.1f} MB; {venue.scratch.parent} lacks the room, and TMPDIR can name another folder"
             raise _too_big(venue, f"{size / 2**30:.1f} GB" if size > MOST_BYTES else full)
         self._locked = {n: e.mode for n, e in self.listing.items() if stat.S_ISDIR(e.mode) and ~e.mode & stat.S_IRWXU}
