@@ -126,19 +126,20 @@ def test_a_difference_that_spoils_runs_unless_its_partner_is_there_is_gone_round
     assert mean_search_runs(46, 2, oracle=oracle) <= 1.8 * mean_search_runs(46, 2)
 
 
-@given(st.permutations(range(12)), st.sampled_from([Outcome.BUG, Outcome.OTHER, Outcome.UNJUDGED]), workers)
-def test_a_pair_whose_halves_fail_just_as_the_bug_does_is_not_blamed(order, port_alone, workers):
-    host, port, cause = order[:3]
+@given(st.permutations(range(12)), st.sampled_from(list(Outcome)[1:]), st.sampled_from(list(Outcome)[:3]), workers)
+def test_a_pair_whose_halves_fail_just_as_the_bug_does_is_not_blamed(order, port_alone, behind_the_bug, workers):
+    host, port, cause, later = order[:4]
 
     def oracle(mask):
         if (mask >> host ^ mask >> port) & 1:
             return Outcome.BUG if mask >> host & 1 else port_alone
-        return needing([cause])(mask)
+        return Outcome.BUG if mask >> cause & 1 else behind_the_bug if mask >> later & 1 else Outcome.PASS
 
     search = CauseSearch([1.0] * 12)
     drive(search, oracle, workers)
-    assert claims(search) == [[cause]]
-    assert search.ledger.outcomes(search.answer.rest, Purpose.VERIFICATION) == [Outcome.PASS] * 3
+    assert claims(search) == (sorted([[cause], [later]]) if behind_the_bug is Outcome.BUG else [[cause]])
+    rest = Outcome.OTHER if behind_the_bug is Outcome.OTHER else Outcome.PASS
+    assert search.ledger.outcomes(search.answer.rest, Purpose.VERIFICATION) == [rest] * 3
 
 
 def test_baselines_that_disagree_with_their_labels_are_tried_again():

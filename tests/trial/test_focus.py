@@ -36,6 +36,22 @@ def test_a_slow_suite_runs_whole_only_four_times(project, tmp_path):
     assert "Expect about" in report["stderr"] or "failing tests" in report["stderr"]
 
 
+def test_a_suite_that_stops_at_its_first_failure_is_cut_down_to_the_tests_behind_it_too(project, tmp_path):
+    suite(project, tmp_path / "log", "False")
+    project.write(
+        "tests/test_first.py",
+        """
+        import os
+        def test_one(): assert "M" not in os.environ
+        def test_two(): assert "Z" not in os.environ
+        """,
+    )
+    report = project.bisect(*project.setups({}, {"M": "1", "Z": "1"}, noise=0), "--verify=1", "--", *PYTEST, "-x")
+    assert causes(report) == [["M"]]
+    assert (report["rest"]["passed"], report["rest"]["other"]) == (0, 1)
+    assert (tmp_path / "log").read_text() == "."
+
+
 def test_tests_that_do_not_fail_alone_are_searched_with_the_whole_command(project, tmp_path):
     report = project.bisect(*suite(project, tmp_path / "log", "any(state)"), "--verify=1", "--", *PYTEST)
     assert causes(report) == [["M"]]

@@ -104,6 +104,19 @@ def test_words_added_leave_a_failure_the_same_and_words_replaced_do_not(case):
     assert (judge_of(one).outcome(other), judge_of(other).outcome(one)) == (wanted, wanted)
 
 
+@pytest.mark.parametrize("message", ["error: no such table: orders_{0}", "error: [{1}] the ledger is off"])
+def test_an_echo_of_the_setup_is_seen_within_a_name_and_in_capitals(message):
+    bad, mix = (run(message.format(stage, stage.upper())) for stage in ("staging", "dev"))
+    assert Comparer(["STAGE", "dev", "staging"]).shown(bad.signature, mix.signature)
+    assert not Comparer().shown(bad.signature, mix.signature)
+
+
+def test_a_vague_last_error_is_shown_with_the_line_before_it():
+    runs = recorded("logging")
+    failures = judge_of(runs["bug"], runs["pass"]).failures(runs["bug"])
+    assert failures == ("<time> WARNING the ledger is off: total is 12", "<time> ERROR job failed")
+
+
 def test_a_silent_failure_does_not_reproduce_a_recorded_error():
     judge = Judge(Options(), Comparer(), run("error: the ledger is off").signature)
     assert judge.outcome(run("")) is Outcome.OTHER

@@ -24,7 +24,7 @@ from whybreak.search import Ending, Finding, Rigour, indices_of
 from whybreak.trial import focus
 from whybreak.trial.cache import Cache
 from whybreak.trial.hints import Hints
-from whybreak.trial.judge import Judge
+from whybreak.trial.judge import Judge, Observation
 from whybreak.trial.likeness import Comparer
 
 
@@ -118,13 +118,13 @@ class Diagnosis:
             if seconds >= 5:
                 self._lab.notify(Notice(f"Expect about {runs:.0f} more runs, and {duration(seconds)} in all."))
 
-    def _focused(self, whole: Inquiry) -> Inquiry | None:
+    def _focused(self, whole: Inquiry, behind: Observation | None = None) -> Inquiry | None:
         """Search with only the failing tests. The whole command must then agree, once each way."""
         assert whole.good and whole.bad
         options, experiment = self._lab.options, whole.experiment
         seconds = max(whole.good.seconds, whole.bad.seconds)  # under -x, only the passing runs are slow
         allowed = options.focus and not whole.search.answer.doubted
-        command = focus.focused(self._command, whole.bad, seconds) if allowed else None
+        command = focus.focused(self._command, whole.bad, seconds, behind) if allowed else None
         if command is None:
             return None
         self._lab.notify(Notice("Trying the failing tests alone, to make runs cheaper."))
@@ -147,6 +147,9 @@ class Diagnosis:
                         label = "whole command, with it" if wanted is Outcome.BUG else "whole command, bad without"
                         self._whole_checks[mask] = conclusion.check_of(label, mask, whole.log)
                     return inquiry
+                last = whole.log[-1]
+                if last.trial.mask == answer.rest and last.seen and last.seen.signature.tests and not behind:
+                    return self._focused(whole, last.seen)
         self._lab.notify(Notice("The failing tests do not behave the same alone. Searching with the whole command."))
         return None
 

@@ -15,6 +15,8 @@ from whybreak.trial.judge import Observation
 
 CANNOT_START = (126, 127)
 """What shells and `env` exit with when they cannot run a program."""
+OTHERS_FOR_A_DOUBT = 8
+"""Each time that so many more runs fail in another way, bad runs again: perhaps it mostly fails in that way too."""
 OBSERVED = (0, 2)
 """The attempts at a baseline that are watched for hints. The second tells whether watching upset the first."""
 
@@ -189,6 +191,7 @@ class Inquiry(Driver[CauseSearch]):
     def _look_into_other_failure(self) -> bool:
         """A failure of another kind may be a clash between trials, or the bug in other words."""
         judge = self.experiment.judge
+        doubts = sum(entry.outcome is Outcome.OTHER for entry in self.log) // OTHERS_FOR_A_DOUBT
         for entry in [e for e in self.log if e.outcome in (Outcome.OTHER, Outcome.UNJUDGED) and self.has_baselines]:
             if entry.seen is None or entry.seen.unbuilt:
                 continue
@@ -197,8 +200,8 @@ class Inquiry(Driver[CauseSearch]):
                     self._go_one_at_a_time()
                 return True
             alike = self.bad and self.bad.signature.status == entry.seen.signature.status
-            doubtful = alike or len(self.search.ledger.sets(Outcome.BUG)) == 1
-            if entry.outcome is Outcome.OTHER and doubtful and not judge.wary and self._first_time("bad again"):
+            doubtful = alike or self.search.ledger.flaky or len(self.search.ledger.sets(Outcome.BUG)) == 1
+            if entry.outcome is Outcome.OTHER and doubtful and not judge.wary and self._first_time(("bad", doubts)):
                 self.run_alone(self.everything, Purpose.BASELINE)
                 if len(judge.targets) > 1:
                     self.run_alone(self.everything, Purpose.BASELINE)

@@ -16,7 +16,7 @@ MOST_DETOURS = 32
 UNTIE_TRIES = 3
 MOST_SPOILERS = 2
 MOST_ACQUITTALS = 10
-"""Runs spent on asking whether fewer of several causes explain the bad setup."""
+"""Choices of fewer causes that are asked whether they explain the bad setup."""
 
 
 def finding_of(space: Space, members: list[int]) -> Finding:
@@ -29,6 +29,8 @@ class SteadySearch:
 
     def __init__(self, space: Space, ledger: Ledger, rigour: Rigour, answer: Answer) -> None:
         self._space, self._ledger, self._rigour, self._answer = space, ledger, rigour, answer
+        self._spoilers: list[list[int]] = []
+        """The sets that made bad − causes fail in another way."""
 
     def run(self) -> Strategy[Ending]:
         remaining = start = self._space.everything
@@ -50,8 +52,12 @@ class SteadySearch:
             else:
                 remaining = start = yield from self._unspoiled(rest)
                 if self._ledger.verdict(remaining) is not Outcome.BUG:
-                    yield from self._acquit()
-                    return Ending.FOUND
+                    break
+        answer = self._answer
+        answer.findings, answer.acquitted = yield from self._acquit(answer.findings)
+        answer.rest = self._rest(answer.findings)
+        yield from self._ledger.obtain(answer.rest, Purpose.VERIFICATION, self._rigour.confirm)
+        return Ending.FOUND
 
     def _known(self, mask: int) -> Strategy[Outcome | None]:
         return self._ledger.verdict(mask) or (yield from self._ledger.obtain(mask, Purpose.SEARCH, self._rigour.repeat))
@@ -62,28 +68,30 @@ class SteadySearch:
             if (verdict := self._ledger.verdict(rest)) is None or verdict in JUDGED:
                 break
             search = PrefixSearch(self._space, self._ledger, rest, self._rigour.repeat, lambda *_: None, verdict)
-            rest = self._space.without(rest, (yield from search.run()))
+            self._spoilers.append((yield from search.run()))
+            rest = self._space.without(rest, self._spoilers[-1])
             yield from self._known(rest)
         return rest
 
-    def _acquit(self) -> Strategy[None]:
-        """A host and its port each fail alone, perhaps just as the bug does. But bad can keep both, and pass."""
-        findings = self._answer.findings
+    def _rest(self, findings: Sequence[Finding]) -> int:
+        return self._space.without(self._space.everything, (m for finding in findings for m in finding.members))
 
-        def rest_of(kept: Sequence[Finding]) -> int:
-            return self._space.without(self._space.everything, (m for finding in kept for m in finding.members))
+    def _acquit(self, findings: list[Finding]) -> Strategy[tuple[list[Finding], list[Finding]]]:
+        """Part the causes that explain bad from those that it can keep, and still pass.
 
+        A host and its port each fail alone, perhaps just as the bug does, and work together.
+        """
         # One cause may be enough, or all but a pair, whose other half may have failed in another way.
-        pairs = (1, 2) if self._ledger.sets(Outcome.OTHER, Outcome.UNJUDGED) else (2,)
+        pairs = (1, 2) if self._spoilers else (2,)
         sizes = [size for size in sorted({1, *(len(findings) - half for half in pairs)}) if 0 < size < len(findings)]
         for kept in islice((some for size in sizes for some in combinations(findings, size)), MOST_ACQUITTALS):
-            if (yield from self._known(rest_of(kept))) is Outcome.PASS:
-                yield from self._ledger.obtain(rest_of(kept), Purpose.VERIFICATION, self._rigour.confirm)
-                self._answer.acquitted = [finding for finding in findings if finding not in kept]
-                findings[:] = kept
-                break
-        self._answer.rest = rest_of(findings)
-        yield from self._ledger.obtain(self._answer.rest, Purpose.VERIFICATION, self._rigour.confirm)
+            others = [finding for finding in findings if finding not in kept]
+            for spoiler in ([], *self._spoilers):
+                rest = self._space.without(self._rest(kept), spoiler)
+                if all(within(f.mask, rest) for f in others) and (yield from self._known(rest)) is Outcome.PASS:
+                    yield from self._ledger.obtain(rest, Purpose.VERIFICATION, self._rigour.confirm)
+                    return list(kept), others
+        return findings, []
 
     def descend(self, start: int) -> Strategy[list[int]]:
         def note(suspects: int, runs_left: float) -> None:

@@ -15,9 +15,14 @@ _FAILING_FILE = re.compile(r"^ ?FAIL +(?:\|?[\w-]+\|? +)?(\S+\.[cm]?[jt]sx?)\b",
 _SCRIPT_LINE = re.compile(r"^> (?:\S+=\S+ )*(?:jest|vitest)\b[^&|;\n]*$", re.MULTILINE)
 
 
-def focused(command: Sequence[str], bad: Observation, seconds: float) -> list[str] | None:
-    """A command that runs only the tests that failed in `bad`, if the whole one takes long and we know how."""
-    names = [test.name for test in bad.signature.tests]
+def focused(
+    command: Sequence[str], bad: Observation, seconds: float, behind: Observation | None = None
+) -> list[str] | None:
+    """A command that runs only the tests that failed in `bad`, if the whole one takes long and we know how.
+
+    `behind` is a run that came to further failing tests, since it got past those of `bad`.
+    """
+    names = list(dict.fromkeys(test.name for run in (bad, behind) if run for test in run.signature.tests))
     if seconds < SLOW or not 0 < len(names) <= MOST_TESTS:
         return None
     programs = [os.path.basename(word).removesuffix(".js") for word in command]

@@ -55,6 +55,7 @@ class Judge:
         self._searches_text = options.contains is not None or options.matches is not None
         self._good_status: int | None = 0
         self.targets: list[Signature] = []
+        self._bad_runs: list[Signature] = []
         self.wary = False
         """Whether a run that does not match, but exits otherwise than the good one, counts as another failure."""
 
@@ -110,7 +111,8 @@ class Judge:
         signature = self.signature(run)
         if self.targets:
             self._learn_again(run)
-        elif signature.hung:
+            return
+        if signature.hung:
             self.targets += [signature] * (
                 not self._searches_text and not self._options.junit and self._is_recorded(signature)
             )
@@ -118,17 +120,25 @@ class Judge:
             recorded = {test.name for test in self._recorded.tests} if self._recorded else set()
             shared = tuple(test for test in signature.tests if test.name in recorded)
             self.targets.append(structs.replace(signature, tests=shared or signature.tests))
+        self._bad_runs = list(self.targets)
 
     def _learn_again(self, run: Observation) -> None:
-        """Whatever differs between runs of the bad setup does not tell failures apart. Two outvote a stray one."""
+        """Whatever differs between runs of the bad setup does not tell failures apart. Its commonest failure wins."""
         signature, comparer = self.signature(run), self.comparer
         if self.outcome(run) is Outcome.OTHER and self._is_recorded(signature):
             least, comparer.least = comparer.least, Likeness.LOOSE
             if not self.shown(run):
                 comparer.least = least
-                self.targets.append(signature)
-        elif self.outcome(run) is Outcome.BUG and len(self.targets) == 2:
-            self.targets[:] = [target for target in self.targets if comparer.shown(target, signature)] or self.targets
+        elif not self.shown(run):
+            return
+        self._bad_runs.append(signature)
+        ways: list[list[Signature]] = []
+        for one in self._bad_runs:
+            if way := next((way for way in ways if comparer.shown(way[0], one)), None):
+                way.append(one)
+            else:
+                ways.append([one])
+        self.targets[:] = [way[0] for way in ways if len(way) == max(map(len, ways))]
 
     def _is_recorded(self, signature: Signature) -> bool:
         recorded = self._recorded

@@ -54,8 +54,11 @@ class Comparer:
     def _stable_words(self, line: str) -> tuple[str, ...]:
         if self._echoes is None:
             self._echoes = set(_TOKEN.findall(" ".join([*self._texts, _STAND_INS])))
-        words = (w.lower() for w in _TOKEN.findall(line) if w not in self._echoes and not any(map(str.isdigit, w)))
-        return tuple(word for word in words if word not in _LEVELS)
+        echoes = self._echoes
+        words = (w for w in _TOKEN.findall(line) if w not in echoes and not any(map(str.isdigit, w)))
+        # A value may be part of a name, as in orders_staging, or be put in capitals.
+        words = ("_".join(p for p in w.split("_") if echoes.isdisjoint((p, p.lower()))).lower() for w in words)
+        return tuple(word for word in words if word and word not in _LEVELS)
 
     def of_lines(self, one: str, other: str) -> Likeness:
         """A format or a level of detail adds words to a message. Another failure replaces some."""
@@ -89,7 +92,14 @@ class Comparer:
             return ("The command hangs.",)
         raised, errors, lines = self.evidence(signature)
         last = [f"Exit status {signature.status}, after: {line}" for line in signature.lines[-1:]]
-        weak = raised or errors or lines[-1:] or last or [f"Exit status {signature.status}."]
+        vague = all(len(self._words(line)) < BRIEF for line in errors) and set(errors) <= set(lines[-2:])
+        weak = (
+            raised
+            or (lines[-2:] if errors and vague else errors)
+            or lines[-1:]
+            or last
+            or [f"Exit status {signature.status}."]
+        )
         return tuple(map(_describe, signature.tests)) or tuple(weak)
 
     def shown(self, target: Signature, run: Signature) -> Shown | None:
@@ -108,7 +118,8 @@ class Comparer:
                 exact = all(likeness is Likeness.SAME for _, likeness in shared) and not killed
                 if not same_status and (weak or (len(shared) >= len(wanted) and not exact)):
                     return None
-                return self._best(shared[-1:] if weak else shared)
+                best = self._best(shared[-1:] if weak else shared)
+                return best._replace(failures=self.headline(run)) if best and len(shared) == len(seen) else best
         # One of them is silent. A log level can hide an error line, though hardly an exception or a failing test.
         if not same_status or target.tests or run.tests or any(raised for raised, _, _ in both):
             return None
