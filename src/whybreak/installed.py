@@ -17,6 +17,7 @@ LAYOUTS = ("lib/python*/*-packages", "lib/pypy*/*-packages", "Lib/site-packages"
 PYTHON = re.compile(r"(python|pypy)[\d.]*t?w?(\.exe)?")
 PROJECT_RUNNERS = ("uv", "poetry", "pdm", "pipenv")
 """Their `run` uses the project's own environment."""
+_WHICH_PYTHON = {"poetry": ("env", "info", "--executable"), "pipenv": ("--py",)}
 _NOT_PYTHON = ("node", "npm", "npx", "yarn", "pnpm")
 _HEADER = re.compile(rb"^(Name|Version): *(\S+)", re.MULTILINE)
 _SHOW_PATH = "import sys; del sys.path[:sys.path[:1] == ['']]; import json; print('\\n' + json.dumps(sys.path))"
@@ -61,14 +62,13 @@ def python_of(program: str, environment: Mapping[str, str], project: Path) -> st
     """The command itself, the interpreter that its script names or lies beside, or else `python` on PATH."""
 
     def find(name: str | Path) -> str | None:
-        return shutil.which(name, path=environment.get("PATH"))
+        return shutil.which(os.fspath(name), path=environment.get("PATH"))
 
     if Path(program).stem in _NOT_PYTHON:
         return None
     candidates: list[str | Path] = []
     if Path(program).stem in PROJECT_RUNNERS:
-        own = (environment.get("UV_PROJECT_ENVIRONMENT"), environment.get("VIRTUAL_ENV"), ".venv", project / ".venv")
-        candidates = [Path(prefix, system.SCRIPTS, "python") for prefix in own if prefix]
+        candidates = _pythons_of_runner(program, environment, project)
     elif found := find(program):
         with suppress(OSError), open(found, "rb") as file:
             line = file.readline(1000)
@@ -77,6 +77,25 @@ def python_of(program: str, environment: Mapping[str, str], project: Path) -> st
         folder = Path(found).resolve().parent
         candidates += [folder / "python"] if (folder.parent / "pyvenv.cfg").exists() else []
     return next(filter(None, map(find, (*candidates, "python", "python3"))), None)
+
+
+def _pythons_of_runner(program: str, environment: Mapping[str, str], project: Path) -> list[str | Path]:
+    """Poetry and Pipenv keep an environment outside the project, so they are asked. uv passes over an active one."""
+    folder = Path.cwd() if Path.cwd().is_relative_to(project) else project
+    if question := _WHICH_PYTHON.get(Path(program).stem):
+        with suppress(OSError, subprocess.SubprocessError):
+            answer = subprocess.check_output(
+                [program, *question],
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=60,
+            )
+            return [os.fsdecode(answer).strip()]
+    nearby = [above / ".venv" for above in (folder, *folder.parents) if above.is_relative_to(project)]
+    prefixes = (environment.get("UV_PROJECT_ENVIRONMENT"), *nearby, environment.get("VIRTUAL_ENV"))
+    return [Path(project, prefix, system.SCRIPTS, "python") for prefix in prefixes if prefix]
 
 
 def packages_in(folders: Iterable[Path], project: Path) -> dict[str, PythonPackage]:

@@ -52,6 +52,8 @@ def provide(
                 "PYTHONHOME": None,
                 "UV_PROJECT_ENVIRONMENT": str(environment),
                 "UV_NO_SYNC": "1",  # or `uv run` would bring back the versions of the lock file
+                "POETRY_VIRTUALENVS_PATH": str(guards),  # where it finds no record of a `poetry env use`
+                "PDM_PYTHON": str(scripts / ("python.exe" if system.WINDOWS else "python")),
                 own.ROOT: PROJECT,
             },
             grafts=dict.fromkeys(need.replaces, links),
