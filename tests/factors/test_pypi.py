@@ -206,7 +206,9 @@ def test_a_package_and_a_variable_can_be_one_cause_and_no_variable_reaches_the_i
     hostile = {"UV_OFFLINE": "1", "PIP_NO_INDEX": "1", "UV_DEFAULT_INDEX": "file:///nowhere"}
     variables = project.setups(hostile, {**hostile, "STRICT": "1"}, noise=3)
     command = python("import os, lib; assert lib.VERSION == '1.0' or 'STRICT' not in os.environ")
-    report = project.bisect(*pins(project, "lib==1.0", "lib==3.0"), *variables, *command)
+    report = project.bisect(*variables, *pins(project, "lib==1.0", "lib==3.0"), "--write-repro", "r.txt", *command)
+    assert (project.path / "r.txt").read_text() == "lib==3.0\n"
+    assert "STRICT" in (project.path / "r.txt.env").read_text()
     assert causes(report) == [["STRICT", "lib"]]
     assert "2.0" in [change.get("first_bad") for change in report["causes"][0]["changes"]]
 

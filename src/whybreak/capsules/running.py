@@ -12,6 +12,7 @@ from typing import IO
 
 from whybreak import system
 from whybreak.errors import InputError
+from whybreak.runners.process import why_unstarted
 from whybreak.trial.output import Output
 
 GRACE = 1.0
@@ -46,7 +47,7 @@ def run_as_usual(
             stderr=subprocess.PIPE if apart else subprocess.STDOUT,
         )
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot start {command[0]}: {getattr(error, 'strerror', None) or error}.") from None
+        raise InputError(why_unstarted(command[0], getattr(error, "strerror", None) or str(error))) from None
     began, output, lock = time.monotonic(), Output(), threading.Lock()
 
     def copy(pipe: IO[bytes], descriptor: int | None) -> None:

@@ -12,6 +12,7 @@ from whybreak.cli import shared
 from whybreak.errors import InputError, Interrupted
 
 _SIDES = {"--good": "good", "--pass": "good", "--bad": "bad", "--fail": "bad"}
+_AFTER_DASHES = "Put the command after --, as in: whybreak bisect --good a.env --bad b.env -- pytest -q"
 FILE = click.Path(readable=False)
 
 
@@ -22,7 +23,12 @@ class _Bisect(click.Command):
         split = args.index("--") if "--" in args else len(args)
         ctx.meta["command"] = args[split + 1 :]
         ctx.meta["order"] = [word.partition("=")[0] for word in args[:split]]
-        return super().parse_args(ctx, args[:split])
+        try:
+            return super().parse_args(ctx, args[:split])
+        except click.NoSuchOption as error:
+            if "--" not in args:  # it may be an option of the command's
+                ctx.fail(f"{error.format_message()}\n{_AFTER_DASHES}")
+            raise
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return ["[OPTIONS] [CAPSULE] [-- COMMAND...]"]
@@ -160,7 +166,8 @@ def command(
     """
     argv = ctx.meta["command"]
     if len(capsule) > 1 or (capsule and bad):
-        raise InputError("Put the command after --, as in: whybreak bisect --good a.env --bad b.env -- pytest -q")
+        each = "Give each file its own --good or --bad, as in: --good a.env --bad b.env --good a.yaml --bad b.yaml"
+        raise InputError(each if argv else _AFTER_DASHES)
     for name in ("hints", "narrow", "focus", "cache", "sandbox"):
         options[name] = not options.pop(f"no_{name}")
     pairs = max(len(good), len(bad), len(capsule))

@@ -34,6 +34,13 @@ class _Commands(click.Group):
         command.short_help = command.get_short_help_str(limit=200)  # to be wrapped, not cut
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and self.get_command(ctx, args[0]) is None:
+            ctx.fail(f"No such command {args[0]!r}. Choose from {', '.join(COMMANDS)}.")
+        return super().resolve_command(ctx, args)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         implied = args and args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")
         return super().parse_args(ctx, ["bisect", *args] if implied else args)

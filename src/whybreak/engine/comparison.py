@@ -31,13 +31,18 @@ def _paired(good: Setup | None, bad: Setup | None) -> Iterator[tuple[str, Pair[P
     goods, bads = ([*setup.parts] if setup else [] for setup in (good, bad))
     if good and bad and not {part.kind for part in goods} & {part.kind for part in bads}:
         raise InputError(
-            f"{good.label} was read as {goods[0].kind if goods else 'empty'} and {bad.label} as "
-            f"{bads[0].kind if bads else 'empty'}, which cannot be compared. Check the order, or give --format."
+            f"{good.label} was read as {_title(goods)} and {bad.label} as {_title(bads)}, which cannot be compared. "
+            "Each --good pairs up with a --bad in order. Check that, or give --format."
         )
     for kind in dict.fromkeys(part.kind for part in (*goods, *bads)):
         ones, others = ([part for part in side if part.kind == kind] for side in (goods, bads))
         for index in range(max(len(ones), len(others))):
             yield kind, Pair(*(side[index] if index < len(side) else None for side in (ones, others)))
+
+
+def _title(parts: Sequence[Part]) -> str:
+    titles = {"env": "variables", "pypi": "Python packages", "npm": "npm packages", "runtime": "a version file"}
+    return titles.get(parts[0].kind, parts[0].kind) if parts else "empty"
 
 
 def _needs(differences: Sequence[Difference]) -> list[tuple[str, str]]:
@@ -150,9 +155,8 @@ class Comparison:
         shares: dict[str, list[Difference]] = {}
         for difference in differences:
             change = difference.change
-            shares.setdefault(change.file if change.kind == "config" and change.file else change.kind, []).append(
-                difference
-            )
+            usual = "requirements.txt" if change.kind == "pypi" else change.kind
+            shares.setdefault(change.file if change.kind == "config" and change.file else usual, []).append(difference)
         return shares
 
     def kept(self, chosen: Sequence[Difference]) -> Mapping[Path, bytes]:

@@ -11,6 +11,7 @@ from whybreak.trial.judge import pattern_of
 
 MOST_WORKERS = 256
 _EXCLUSIVE = (("contains", "matches", "junit", "any_failure"), ("docker_image", "kube_image", "kube_pod", "in_place"))
+_OPERATORS = ("&&", "||", "|", ";", "<", ">", ">>", "2>&1")
 _NEEDS = {
     "docker_run_args": ("docker_image",),
     "kube_namespace": ("kube_image", "kube_pod"),
@@ -63,10 +64,15 @@ def check_outputs(options: Options, inputs: Sequence[Path]) -> None:
 
 
 def words_of(command: str | Sequence[StrPath]) -> list[str]:
+    if not isinstance(command, str):
+        return [os.fspath(word) for word in command]
     try:
-        return shlex.split(command) if isinstance(command, str) else [os.fspath(word) for word in command]
+        words = shlex.split(command)
     except ValueError as error:
         raise InputError(f"The command cannot be split into words: {error}.") from None
+    if operator := next((word for word in words if word in _OPERATORS and word in command.split()), None):
+        raise InputError(f'The command has {operator}, but no shell runs it. Give ["sh", "-c", command].')
+    return words
 
 
 def working_folder(options: Options) -> Path:

@@ -1,6 +1,7 @@
 """Run one process here to its end, and leave none of its descendants."""
 
 import os
+import re
 import subprocess
 import threading
 import time
@@ -76,7 +77,19 @@ def cannot_start(program: str, reason: str, found_at: str | None = None) -> Setu
         with suppress(OSError), open(found_at, "rb") as script:
             if (line := script.readline(300)).startswith(b"#!"):
                 reason = f"its interpreter {line[2:].rstrip(bytes([10])).decode(errors='replace')!r} does not exist"
-    return SetupError(f"Cannot start {program}: {reason}.")
+    return SetupError(why_unstarted(program, reason))
+
+
+def why_unstarted(program: str, reason: str) -> str:
+    """With advice, if the first word would have suited a shell, or is a script that nothing will look for."""
+    advice = ""
+    if reason.startswith("No such file") and not os.path.exists(program) and re.search(r"\s|^\w+=", program):
+        advice = " No shell runs the command: give its words apart, or use -- sh -c '…'."
+    elif reason.startswith("No such file") and not os.path.dirname(program) and os.path.isfile(program):
+        advice = f" It is not on PATH: write ./{program}."
+    elif reason.startswith(("Permission denied", "Exec format")) and os.path.isfile(program):
+        advice = " Make it executable with a #! line, or put its interpreter before it."
+    return f"Cannot start {program}: {reason}.{advice}"
 
 
 def in_thread(target: Callable[..., object], *arguments: object) -> threading.Thread:

@@ -7,6 +7,7 @@ from functools import cache
 from whybreak.errors import InputError
 from whybreak.model.setup import Setup
 from whybreak.sources.document import Document, Reader
+from whybreak.sources.mistakes import why_unreadable
 
 
 @cache
@@ -24,8 +25,7 @@ def load(document: Document, format: str | None = None) -> Setup:
     if document.path is None or document.is_folder:
         reader = next((r for r in named or readers() if r.rank == 0 and r.recognises(document)), None)
         if reader is None:
-            problem = "is a folder, and no virtual environment" if document.path else "does not exist"
-            raise InputError(f"{document.label} {problem}.")
+            raise InputError(why_unreadable(document))
         return reader.read(document, format)
     reader = next((r for r in named or readers() if r.recognises(document)), named[0] if named else None)
     if reader is None:

@@ -49,8 +49,8 @@ def _read(document: Document, format: str | None) -> Setup:
             parts.append(part)
     if not parts:
         names = ", ".join(name for manifest in _manifests() for name in manifest.names)
-        place = f"beside {other.label}" if other else "here"
-        raise InputError(f"{document.label} needs the project's own requirements, and none are {place} ({names}).")
+        place = f"go with {other.label}" if other else "are here"
+        raise InputError(f"{document.label} needs the project's own requirements, and none {place} ({names}).")
     return Setup(document.label, tuple(parts))
 
 

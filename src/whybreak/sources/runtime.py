@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from whybreak.errors import InputError
 from whybreak.model.runtime import Runtimes
 from whybreak.model.setup import Setup
+from whybreak.sources.config.recognition import format_named
 from whybreak.sources.document import Document, Reader
 
 MOST_BYTES = 2**20
@@ -32,7 +33,7 @@ def _format_by_name(document: Document | None) -> str | None:
 
 def _format_of(document: Document) -> str | None:
     """A file with any other name is read as its partner is, unless it is too long to be such a file."""
-    by_partner = _format_by_name(document.partner)
+    by_partner = None if format_named(document.name) else _format_by_name(document.partner)
     return _format_by_name(document) or (by_partner if by_partner and _is_plain(document) else None)
 
 

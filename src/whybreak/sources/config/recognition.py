@@ -3,6 +3,7 @@
 import re
 
 from whybreak.sources.document import Document
+from whybreak.sources.env import dotenv
 
 ENDINGS = {
     "json": "json jsonc ipynb code-workspace webmanifest",
@@ -32,8 +33,8 @@ def format_named(name: str) -> str | None:
 
 def format_of(document: Document) -> str | None:
     """A file whose name says nothing, such as a pipe, is in its partner's format."""
-    names = [format_named(side.name) for side in (document, document.partner) if side]
-    return next(filter(None, names), None)
+    lender = None if dotenv.is_named_as_one(document.name) else document.partner
+    return next(filter(None, (format_named(side.name) for side in (document, lender) if side)), None)
 
 
 def likely_formats(text: str, *, has_known_ending: bool) -> list[str]:
