@@ -44,3 +44,15 @@ def test_poetry_run_is_captured_from_its_own_environment_and_tried_in_ours(warm_
     assert causes(warm_project.bisect(*sides, "--verify", "1", "--no-narrow", "--no-hints", "--", *command)) == [
         ["six"]
     ]
+
+
+def test_a_clone_that_is_not_set_up_does_not_offer_the_packages_of_a_shared_python(project, tmp_path, monkeypatch):
+    for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        monkeypatch.delenv(name, raising=False)
+    for folder, package in (("reporter", "needed"), ("shared", "unrelated")):
+        monkeypatch.setenv("PATH", environment(tmp_path / folder)["PATH"])
+        add_package(tmp_path / folder, package)
+    whybreak.capture([tmp_path / "reporter" / SCRIPTS / "python", "-c", "1/0"], "bad.json", echo=None)
+    diff = whybreak.diff(bad="bad.json")
+    assert not [change for change in diff.changes if change.kind == "pypi"]
+    assert "has none installed" in {entry.name: entry.reason for entry in diff.not_varied}["Python packages"]

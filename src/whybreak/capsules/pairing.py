@@ -70,14 +70,24 @@ def _this_machine(like: Capsule, project: Path, *, with_edits: bool) -> CapsuleS
     """Nothing that the capsule names is run, and no variable is taken but the harmless ones."""
     own = project / ".venv" / system.SCRIPTS / "python"
     active = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
-    python = str(own) if own.exists() and not active else "python"
+    runner = "poetry" if (project / "poetry.lock").exists() else "python"  # Poetry is asked where its own is
+    python = "python" if active else str(own) if own.exists() else runner
     programs: dict[RuntimeName, str] = {name: python if name == "python" else name for name in like.runtimes}
     folder = project / (like.npm_packages.folder if like.npm_packages else ".")
     recorder = Recorder(project, folder if folder.is_dir() and folder.resolve().is_relative_to(project) else project)
     repository = recorder.repository() if with_edits else like.repository and Repository(like.repository.commit)
     capsule = recorder.capsule(like.run, repository, record_machine(project, recorder.environment), programs)
+    if not (active or own.exists() or _is_set_up(capsule, like)):
+        capsule = structs.replace(capsule, python_packages=None)
     variables = {n: value for n, value in capsule.variables.items() if value or value == "" or n in OF_THE_MACHINE}
     return CapsuleSetup(HERE, (), trusted=False, capsule=structs.replace(capsule, variables=variables), ran=False)
+
+
+def _is_set_up(here: Capsule, like: Capsule) -> bool:
+    """Whether a shared Python has the project installed. If not, its packages are those of other work."""
+    wanted = like.python_packages or {}
+    telling = {name for name, entry in wanted.items() if entry.local is not None} or wanted.keys()
+    return len(telling & (here.python_packages or {}).keys()) * 2 >= len(telling)
 
 
 def _evened(side: CapsuleSetup, other: Capsule) -> Capsule:
