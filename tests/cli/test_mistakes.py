@@ -62,3 +62,10 @@ def test_a_shell_operator_in_a_string_is_refused_unless_quoted():
     with pytest.raises(whybreak.InputError, match="has &&, but no shell"):
         whybreak.bisect("good.env", "bad.env", "true && false")
     assert whybreak.capture("sh -c 'true && false'", echo=None).run.status == 1
+
+
+def test_two_manifests_are_said_to_install_nothing(project):
+    project.write("package.json", '{"dependencies": {"uuid": "3"}}')
+    project.commit()
+    project.write("package.json", '{"dependencies": {"uuid": "9"}}')
+    assert "name two lock files" in whybreak.diff("main:package.json", "package.json").notes[0]

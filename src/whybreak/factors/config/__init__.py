@@ -60,6 +60,13 @@ class ConfigFactor(Factor):
         if mix.held_back and not self._with_form:
             ignored = ", ".join(difference.change.name.strip("()") for difference in mix.held_back)
             yield f"Also different in {mix.file}, and ignored: {ignored}."
+        installs = any(part.kind in ("pypi", "npm") for setup in self._context.bad for part in setup.parts)
+        is_manifest = mix.bad.path.name in ("package.json", "pyproject.toml")
+        if is_manifest and not installs and any("dependenc" in d.change.name.lower() for d in mix.differences):
+            yield (
+                f"{mix.file} is compared as a config file, so nothing is installed for its dependencies. "
+                "To vary packages, name two lock files, or a date for --good."
+            )
         if self._context.site and self._is_output(path) and is_users(path, self._context):
             yield (
                 f"{self._context.options.config_output} already exists in the project. Trials saw the candidate "

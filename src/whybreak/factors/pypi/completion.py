@@ -44,6 +44,8 @@ def complete(side: Side, known: Mapping[str, PythonPackage]) -> list[str]:
         problem = f"{side.label} cannot be resolved for Python {side.target.version}."
         if "missing an upload date" in error.output and "no version" in error.output:
             problem += " A registry that does not say when its files were published cannot be asked by date."
+        elif "exclude-newer" in error.output:
+            problem += " It requires a later release. Try a later date, or a lock file of that time, as REV:path."
         problem = str(error) if isinstance(error, RegistryDown) else problem
         said = "\n".join(line for line in error.output.splitlines() if not line.startswith("warning:"))
         raise SetupError(problem if site else f"{problem}\n{said}", said) from None
