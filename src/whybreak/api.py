@@ -6,6 +6,7 @@ from typing import Unpack
 from whybreak.engine.request import Request, Session
 from whybreak.engine.setups import Sources
 from whybreak.engine.usage import words_of
+from whybreak.errors import InputError
 from whybreak.model.events import Event
 from whybreak.model.options import Keywords, Options, StrPath
 from whybreak.model.report import Diff, Report
@@ -50,4 +51,6 @@ def diff(good: Sources = None, bad: Sources = None, **options: Unpack[Keywords])
 def options_of(keywords: Keywords) -> Options:
     """A lone string for a list of them is one entry, not a list of letters."""
     lists = {n: [value] for n in ("only", "ignore", "docker_run_args") if isinstance(value := keywords.get(n), str)}
+    if not all(isinstance(word, str) for item in keywords.get("env", {}).items() for word in item):
+        raise InputError("A name or value in env is no string.")
     return Options(**{**keywords, **lists})  # type: ignore[arg-type]

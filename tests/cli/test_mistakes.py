@@ -1,6 +1,7 @@
 """What new users type."""
 
 import shlex
+from datetime import date
 
 import pytest
 
@@ -69,3 +70,20 @@ def test_two_manifests_are_said_to_install_nothing(project):
     project.commit()
     project.write("package.json", '{"dependencies": {"uuid": "9"}}')
     assert "name two lock files" in whybreak.diff("main:package.json", "package.json").notes[0]
+
+
+def test_a_command_that_reads_the_side_outside_the_project_is_refused(project):
+    project.write("../theirs.yaml", "a: 2")
+    with pytest.raises(whybreak.InputError, match="lies outside the project"):
+        whybreak.bisect("app.yaml", "../theirs.yaml", ["cat", "../theirs.yaml"])
+
+
+@pytest.mark.parametrize("options", [{"timeout": "15m"}, {"env": {"PORT": 80}}])
+def test_an_option_of_the_wrong_type_is_wrong_usage(options):
+    with pytest.raises(whybreak.InputError, match=r"is no (number|string)"):
+        whybreak.bisect("good.env", "bad.env", "true", **options)
+
+
+def test_a_date_object_is_a_date():
+    with pytest.raises(whybreak.InputError, match="2999-01-02 is in the future"):
+        whybreak.diff(date(2999, 1, 2))

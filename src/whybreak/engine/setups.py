@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import zip_longest
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from whybreak.model.setup import Recording, Setup, Variables
 from whybreak.sources.capsule import is_capsule
 from whybreak.sources.document import Document, locate
 
-Source = StrPath | Mapping[str, str]
+Source = StrPath | date | Mapping[str, str]
 Sources = Source | Sequence[Source] | None
 
 
@@ -77,7 +78,8 @@ def read_setups(good: Sources, bad: Sources, options: Options, project: Path) ->
 
 
 def _listed(given: Sources) -> list[Source]:
-    return [] if given is None else [given] if isinstance(given, str | os.PathLike | Mapping) else list(given)
+    sides = [] if given is None else [given] if isinstance(given, str | os.PathLike | Mapping | date) else given
+    return [f"{side:%Y-%m-%d}" if isinstance(side, date) else side for side in sides]
 
 
 def _load(

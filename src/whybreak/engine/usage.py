@@ -32,7 +32,11 @@ def check_options(options: Options) -> None:
         if getattr(options, name) and not any(getattr(options, other) for other in others):
             raise InputError(f"{_flag(name)} needs {' or '.join(map(_flag, others))}.")
     for name in ("repeat", "verify", "max_runs", "max_time", "timeout", "parallel"):
-        if (value := getattr(options, name)) is not None and not value > 0:
+        if (value := getattr(options, name)) is None:
+            continue
+        if not isinstance(value, int | float):
+            raise InputError(f"{name}={value!r} is no number. Times are in seconds.")
+        if not value > 0:
             raise InputError(f"{_flag(name)} must be more than 0.")
     if options.parallel > MOST_WORKERS:
         raise InputError(f"--parallel is limited to {MOST_WORKERS}.")

@@ -20,6 +20,11 @@ def places(pairs: Sequence[Files], context: Context) -> list[Path]:
             raise InputError("--config-output takes one config file. Keep all but one of them inside the project.")
         found[takers[0]] = Path(output).resolve()
     for (good, bad), path in zip(pairs, found, strict=True):
+        if path is None and any(_inside(file.path, context.project) for file in (good, bad)):
+            raise InputError(
+                f"The command names the one of {good.label} and {bad.label} that lies outside the project, where "
+                "trials cannot replace it. Have it read the other one, or a new path that --config-output names."
+            )
         if path is None:
             raise InputError(
                 f"Neither {good.label} nor {bad.label} lies in the project ({context.project}). "
@@ -44,7 +49,8 @@ def _home(good: ConfigFile, bad: ConfigFile, context: Context) -> Path | None:
     """Where the bad file lies, or else the good one. A command that names only the good one reads that."""
     homes = [home for file in (bad, good) if (home := _inside(file.path, context.project))]
     named = {os.path.normpath(context.folder / word.rpartition("=")[2]) for word in context.command}
-    return next((home for home in homes if os.fspath(home) in named), next(iter(homes), None))
+    beyond = any(os.fspath(file.path) in named and not _inside(file.path, context.project) for file in (good, bad))
+    return next((home for home in homes if os.fspath(home) in named), None if beyond else next(iter(homes), None))
 
 
 def _inside(path: Path, project: Path) -> Path | None:
