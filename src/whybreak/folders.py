@@ -82,3 +82,11 @@ def write_private(path: Path, data: bytes) -> None:
         os.replace(draft, path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def holds_something_else(path: Path, mark: bytes) -> bool:
+    """Whether a file has content without the mark of what we would write there. A slip must not destroy it."""
+    if not (path.is_file() and path.stat().st_size):
+        return False
+    with path.open("rb") as file:
+        return mark not in file.read(2**16)

@@ -92,6 +92,7 @@ def test_max_time_stops_a_run_and_gives_the_suspects(project):
         (["--good=good.env", "--bad=bad.env", "--matches=("], "no regular expression"),
         (["--good=good.env", "--bad=bad.env", "--report-json=./bad.env"], "one of the inputs"),
         (["--good=good.env", "--bad=bad.env", "--write-repro=good.env"], "one of the inputs"),
+        (["--good=good.env", "--bad=bad.env", "--report-json=broken.env"], "is no report"),
         (["--good=good.env", "--bad=bad.env", "--timeout=soon"], "no duration"),
         (["--good=good.env", "--bad=bad.env", "--contains=a", "--junit=b"], "cannot be used together"),
         (["--good=good.env", "--bad=bad.env", "--cwd=nowhere"], "no folder"),

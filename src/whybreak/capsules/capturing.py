@@ -13,7 +13,7 @@ from whybreak.capsules.recording import Recorder
 from whybreak.capsules.running import run_as_usual
 from whybreak.capsules.variables import Hasher
 from whybreak.errors import InputError
-from whybreak.folders import project_root, write_private
+from whybreak.folders import holds_something_else, project_root, write_private
 from whybreak.model.capsule import FORMAT, Capsule, Folder
 from whybreak.report.saved import to_json
 from whybreak.sources.capsule.decoding import decode
@@ -62,7 +62,5 @@ def _check_output(path: Path) -> None:
     parent = next(folder for folder in path.absolute().parents if folder.exists())
     if path.is_dir() or not parent.is_dir() or not os.access(path if path.exists() else parent, os.W_OK):
         raise InputError(f"{path} cannot be written as a file.")
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as file:
-            if FORMAT.encode() not in file.read(2**16):
-                raise InputError(f"{path} exists and is no capsule, so it is not overwritten. Choose another path.")
+    if holds_something_else(path, FORMAT.encode()):
+        raise InputError(f"{path} exists and is no capsule, so it is not overwritten. Choose another path.")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from whybreak.errors import InputError
+from whybreak.folders import holds_something_else
 from whybreak.model.options import Options, StrPath
 from whybreak.trial.judge import pattern_of
 
@@ -64,6 +65,8 @@ def check_outputs(options: Options, inputs: Sequence[Path]) -> None:
         parent = next(folder for folder in path.parents if folder.exists())
         if path.is_dir() or not parent.is_dir() or not os.access(path if path.exists() else parent, os.W_OK):
             raise InputError(f"{_flag(name)} {given} cannot be written as a file.")
+        if name == "report_json" and holds_something_else(path, b'"status"'):
+            raise InputError(f"{_flag(name)} {given} exists and is no report. Remove it, or choose another path.")
         taken[path] = f"also {_flag(name)}"
 
 
