@@ -92,7 +92,7 @@ def run():
     heads = ["Against", "Bare (s)", "Each trial (s)", "Ratio"]
     if os.environ.get("WHYBREAK_TEST_DOCKER"):
         bare = ("docker", "run", "--rm", IMAGE, "true")
-        table(heads, [compared("`docker run --rm`", lambda: call(*bare), docker_image=IMAGE)])
+        table(heads, [compared("`docker run --rm`", lambda: call(*bare), 11, docker_image=IMAGE)])
     else:
         print("Docker was not measured: start it with .ci/services/docker.sh.\n")
     if os.environ.get("WHYBREAK_TEST_KUBERNETES"):
