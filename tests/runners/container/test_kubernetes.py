@@ -39,9 +39,10 @@ def only_role(namespace, tmp_path, monkeypatch):
 
 
 def traces(namespace, pod):
-    """The pod's living processes, and its files."""
-    listing = "ps -o stat,args | grep -v -e ^Z -e ps.-o | cut -c6-; find /tmp /dev/shm /app /root 2>/dev/null | sort"
-    return namespace.kubectl("exec", pod, "--", "sh", "-c", listing)
+    """The pod's living processes, and its files. A pipeline would catch its own members as they start."""
+    script = "ps -o stat,args; find /tmp /dev/shm /app /root 2>/dev/null; true"
+    lines = namespace.kubectl("exec", pod, "--", "sh", "-c", script).splitlines()
+    return sorted(re.sub(r"^[^/]\S* +", "", line) for line in lines if line[0] != "Z" and "ps -o" not in line)
 
 
 def cut_connections():
