@@ -2,12 +2,21 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
 import time
 
+import pytest
+
 WHYBREAK = [sys.executable, "-m", "whybreak"]
+
+
+def needs(*programs):
+    """A mark that skips a test where one of these programs is missing."""
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {' and '.join(missing)}")
 
 
 class Project:
@@ -35,6 +44,8 @@ class Project:
         return ["--good", "good.env", "--bad", "bad.env"]
 
     def git(self, *arguments):
+        if not shutil.which("git"):
+            pytest.skip("needs git")
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
         return subprocess.check_output(["git", *identity, *arguments], cwd=self.path, text=True).strip()
 

@@ -3,11 +3,14 @@ import subprocess
 
 import pytest
 
-from tests.project import causes
+from tests.project import causes, needs
 from whybreak import system
 from whybreak.builders import locale
 
-pytestmark = pytest.mark.skipif(not os.path.exists("/usr/share/i18n/locales/de_AT"), reason="needs locale sources")
+pytestmark = [
+    needs("localedef"),
+    pytest.mark.skipif(not os.path.exists("/usr/share/i18n/locales/de_AT"), reason="needs locale sources"),
+]
 APP = "import locale\nlocale.setlocale(locale.LC_ALL, '')\nassert locale.str(1.5) == '1.5'"
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import whybreak
 from tests.capsules.bug_report import BugReport, read
+from tests.project import needs
 from whybreak.capsules.privacy import Privacy
 from whybreak.report.redact import Redactor
 
@@ -188,6 +189,7 @@ def test_the_packages_are_those_of_the_interpreter_that_the_command_uses(project
     assert capsule.runtimes == {"python": sys.version.split()[0]}
 
 
+@needs("node")
 def test_a_node_command_records_nested_copies_and_no_python(project):
     project.write("package.json", "{}")
     for path, version in (("a", "1.0.0"), ("b", "1.0.0"), ("a/node_modules/b", "2.0.0")):

@@ -279,7 +279,8 @@ def test_an_environments_folder_is_compared_with_a_freeze_apart_from_what_freeze
     environment(tmp_path / "old", "--find-links", wheels[0].parent, "--no-index", "lib", "extra", "setuptools")
     project.write("freeze.txt", "lib==2.0\n")
     found = whybreak.diff(good=tmp_path / "old", bad="freeze.txt")
-    assert {(c.name, c.good, c.bad) for c in found.changes} == {("lib", "1.0", "2.0"), ("extra", "1.0", None)}
+    packages = {(c.name, c.good, c.bad) for c in found.changes if c.kind == "pypi"}  # PATH may have another Python
+    assert packages == {("lib", "1.0", "2.0"), ("extra", "1.0", None)}
     assert [entry.name for entry in found.not_varied] == ["setuptools"]
 
 

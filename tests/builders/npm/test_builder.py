@@ -11,11 +11,14 @@ import psutil
 import pytest
 
 from tests.npm_registry import TOKEN, culprit
+from tests.project import needs
 from whybreak import builders
 from whybreak.errors import BuildError
 from whybreak.model.npm import NeedsTree, NpmPackage
 from whybreak.model.plan import Plan
 from whybreak.runners.host import Host
+
+pytestmark = needs("node", "npm")
 
 BROKEN = "throw new Error('it broke');"
 

@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from tests.project import needs
 from tests.runtimes import OTHER_PYTHON, OWN_PYTHON, link, obtain, without_managers
 from whybreak.builders.runtime import interpreter
 from whybreak.builders.runtime.current import runtime_versions
@@ -49,6 +50,7 @@ def test_without_a_runtime_in_the_plan_the_commands_own_base_interpreter_is_give
     assert (found.version, found.program.is_relative_to(os.path.realpath(sys.base_prefix))) == (OWN_PYTHON, True)
 
 
+@needs("npm")
 def test_a_command_has_only_its_own_runtime_recorded(project):
     node = output("node", "-p", "process.versions.node")
     assert runtime_versions("python", os.environ).versions == {"python": OWN_PYTHON}
@@ -76,6 +78,7 @@ def test_a_fetched_python_works_where_it_ends_up(warm_project):
         ("node", "17.0.0", "on-path"),
     ],
 )
+@needs("npm")
 def test_an_installed_runtime_is_used_and_nothing_is_fetched(warm_project, tmp_path, monkeypatch, name, version, place):
     real = obtain(name, version).program
     link(tmp_path / place, real.parents[1])
@@ -86,6 +89,7 @@ def test_an_installed_runtime_is_used_and_nothing_is_fetched(warm_project, tmp_p
     assert events == []
 
 
+@needs("npm")
 def test_a_folders_name_is_not_taken_for_its_version(warm_project, tmp_path):
     link(tmp_path / "NVM_DIR/versions/node/v17.0.1", obtain("node", "17.0.0").program.parents[1])
     assert output(obtain("node", "17.0.1").program, "--version") == "v17.0.1"
@@ -99,6 +103,7 @@ def test_a_strangers_version_never_becomes_a_path_or_an_option(project, name, ve
     assert not cache_folder().exists()
 
 
+@needs("npm")
 def test_two_processes_share_one_fetch_after_a_third_was_killed(project, request):
     with fetching(request) as killed:
         while killed.poll() is None and not list(cache_folder().glob("runtimes/*/node/*.draft-*/unpacked")):
@@ -123,6 +128,7 @@ def test_the_users_registry_is_asked_and_never_named(project, monkeypatch, close
     assert "hunter2" not in told and "127.0.0.1" not in told
 
 
+@needs("npm")
 def test_a_cached_runtime_needs_no_registry(warm_project, monkeypatch, closed_port):
     program = obtain("node", "17.0.0").program
     monkeypatch.setenv("npm_config_registry", closed_port)

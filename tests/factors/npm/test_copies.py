@@ -3,7 +3,9 @@
 import json
 
 from tests.npm_registry import TOKEN, archive, culprit, run
-from tests.project import Project
+from tests.project import Project, needs
+
+pytestmark = needs("node", "npm")
 
 BROKEN = "throw new Error('it broke');"
 

@@ -7,6 +7,9 @@ import shutil
 import pytest
 
 from tests.npm_registry import TOKEN, culprit, run
+from tests.project import needs
+
+pytestmark = needs("node", "npm")
 
 MANAGERS = {
     "yarn": ("yarn@1.22.22", "yarn.lock"),

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import whybreak
+from tests.project import needs
 from whybreak.builders.npm.client import Client
 from whybreak.builders.npm.store import Store
 from whybreak.errors import InputError
@@ -48,6 +49,7 @@ def test_a_saved_copy_of_a_lock_file_is_not_taken_for_the_project(project, good,
     assert change.path == f"{root}node_modules/a"
 
 
+@needs("npm")
 def test_bare_versions_get_their_ranges_and_this_platforms_binary(project, registry):
     registry.publish("tool-aix-ppc64@1.0.0", os=["aix"])
     registry.publish("tool-linux-x64@1.0.0", os=["linux"], cpu=["x64"])

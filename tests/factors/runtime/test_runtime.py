@@ -6,10 +6,12 @@ import pytest
 from uv import find_uv_bin
 
 import whybreak
-from tests.project import causes
+from tests.project import causes, needs
 from tests.runtimes import MD4, OTHER_PYTHON, OWN_PYTHON, sides
 
-OWN_NODE = subprocess.check_output(["node", "-p", "process.versions.node"], text=True).strip()
+pytestmark = needs("node", "npm")
+
+OWN_NODE = subprocess.getoutput("node -p process.versions.node")
 
 
 def change_of(report):

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from tests.project import causes
+from tests.project import causes, needs
 from tests.runners.container import images
 from tests.runners.container.places import need
 from tests.runtimes import MD4, OTHER_PYTHON, obtain, sides
@@ -18,6 +18,7 @@ def image():
     return images.from_files("localhost/runtimes:1", ["node", "getconf", *libraries])
 
 
+@needs("npm")
 def test_capsules_carry_their_node_and_a_fetched_one_runs_in_the_sandbox(here):
     here.write("hash.js", MD4[2])
     here.commit()

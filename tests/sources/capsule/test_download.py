@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 
 import whybreak
+from tests.project import needs
 from whybreak.sources.capsule import download
+
+pytestmark = needs("openssl")
 
 SAMPLE = Path(__file__).with_name("version-1.json")
 

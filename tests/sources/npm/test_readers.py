@@ -4,6 +4,7 @@ import pytest
 
 import whybreak
 from tests.npm_registry import run
+from tests.project import needs
 from whybreak.errors import InputError
 from whybreak.model.npm import NpmPackage
 from whybreak.sources import load
@@ -86,6 +87,7 @@ def changes(project, good, bad, names=("before", "after")):
     return [(change.name, change.good, change.bad) for change in whybreak.diff(*names).changes]
 
 
+@needs("npm")
 def test_every_version_of_npms_lock_file_agrees_with_what_npm_installs(project):
     asked = {"debug": "2.6.9", "ms": "2.1.3", "odd": "npm:is-number@7.0.0", "@types/ms": "0.7.34", "own": "file:own"}
     project.write("package.json", json.dumps({"dependencies": asked}))
@@ -111,6 +113,7 @@ def test_every_version_of_npms_lock_file_agrees_with_what_npm_installs(project):
         assert side.packages["node_modules/debug"].ranges == {"ms": "2.0.0"}
 
 
+@needs("npm")
 def test_pnpms_links_are_read_as_nested_folders_and_its_own_record_stands_for_what_is_installed(project):
     project.write("package.json", '{"dependencies": {"debug": "2.6.9", "ms": "2.1.3"}}')
     run(project, "npx", "--yes", "--prefer-offline", "pnpm@10.18.0", "install")
