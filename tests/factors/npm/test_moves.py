@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from whybreak.factors.links import closure
 from whybreak.factors.npm.moves import Moves
-from whybreak.factors.npm.ties import closure
 from whybreak.factors.npm.versions import admits
 from whybreak.model.npm import NpmPackage
 from whybreak.model.npm_graph import Edge, Graph, Node

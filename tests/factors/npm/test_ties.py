@@ -1,6 +1,7 @@
 import pytest
 
-from whybreak.factors.npm.ties import closure, ties, unmet
+from whybreak.factors.links import closure
+from whybreak.factors.npm.ties import ties, unmet
 from whybreak.factors.npm.versions import admits, between, prior
 from whybreak.model.npm import NpmPackage
 

@@ -11,9 +11,10 @@ from whybreak.builders.npm.store import Store
 from whybreak.builders.runtime import interpreter
 from whybreak.errors import BuildError, SetupError
 from whybreak.factors.factor import Context, Factor
+from whybreak.factors.links import closure, inverse
 from whybreak.factors.npm import sides, versions
 from whybreak.factors.npm.releases import Release
-from whybreak.factors.npm.ties import closure, depths, inverse, ties
+from whybreak.factors.npm.ties import depths, ties
 from whybreak.factors.npm.words import entry, shown
 from whybreak.model.difference import Difference, Releases
 from whybreak.model.npm import NeedsTree, NpmPackage, NpmPackages, Tree, is_nested, own_folder, split_path

@@ -9,9 +9,9 @@ from whybreak.builders.npm import registry
 from whybreak.builders.npm.depot import depot
 from whybreak.errors import BuildError, SetupError
 from whybreak.factors.factor import Context, Factor
+from whybreak.factors.links import closure, inverse
 from whybreak.factors.npm import lockfiles, versions
 from whybreak.factors.npm.moves import Move, Moves
-from whybreak.factors.npm.ties import closure, inverse
 from whybreak.factors.npm.words import entry, shown
 from whybreak.model.difference import Difference, Releases
 from whybreak.model.npm import NpmPackage

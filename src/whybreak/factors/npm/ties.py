@@ -1,13 +1,10 @@
 """Which copies must move together, so that every package of a mix finds versions that it asked for."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from typing import TypeVar
+from collections.abc import Collection, Iterator
 
+from whybreak.factors.links import inverse
 from whybreak.factors.npm.versions import admits
 from whybreak.model.npm import NpmPackage, Tree, find, places, split_path
-
-T = TypeVar("T")
 
 
 def suits(asker: NpmPackage, name: str, found: NpmPackage | None) -> bool:
@@ -92,24 +89,6 @@ def _tie_newcomers(required: dict[str, set[str]], good: Tree) -> None:
     for path, bringers in inverse(required).items():
         if path not in good and len(bringers) == 1:
             required[path] |= bringers
-
-
-def inverse(required: Mapping[T, Collection[T]]) -> dict[T, set[T]]:
-    """For each, those that require it."""
-    needed_by = defaultdict(set)
-    for one, others in required.items():
-        for other in others:
-            needed_by[other].add(one)
-    return needed_by
-
-
-def closure(required: Mapping[T, Collection[T]], starts: Collection[T]) -> set[T]:
-    reached, frontier = set(starts), list(starts)
-    while frontier:
-        fresh = set(required.get(frontier.pop(), ())) - reached
-        reached |= fresh
-        frontier += fresh
-    return reached
 
 
 def depths(tree: Tree, direct: Collection[str]) -> dict[str, int]:

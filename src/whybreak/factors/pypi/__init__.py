@@ -11,6 +11,7 @@ from whybreak.builders.pypi.configuration import unsigned
 from whybreak.builders.pypi.entry import Entry
 from whybreak.errors import InputError
 from whybreak.factors.factor import Context, Factor
+from whybreak.factors.links import closure
 from whybreak.factors.pypi import graph
 from whybreak.factors.pypi.pairing import Pairing, alike
 from whybreak.factors.pypi.releases import History
@@ -76,8 +77,8 @@ class PackageFactor(Factor):
         convicted = {difference.change.name for difference in chosen}
         releases = {d.change.name: d.payload for d in chosen if isinstance(d.payload, PythonPackage)}
         # What came along with the bad version need not come with an earlier release.
-        along = graph.closure(releases, self._tied) & convicted
-        along -= graph.closure(convicted - along, self._tied)
+        along = closure(self._tied, releases) & convicted
+        along -= closure(self._tied, convicted - along)
         names = convicted - along
         for name in list(releases):
             packages = self._packages(names) | releases

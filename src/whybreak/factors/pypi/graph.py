@@ -9,6 +9,7 @@ from packaging.version import InvalidVersion, Version
 
 from whybreak.builders.pypi.entry import Entry
 from whybreak.builders.pypi.target import Target
+from whybreak.factors.links import closure
 from whybreak.factors.pypi.sides import Side
 from whybreak.model.pypi import PythonPackage
 
@@ -66,22 +67,12 @@ def ties(good: Side, bad: Side, differing: Collection[str]) -> dict[str, set[str
     return {name: others - {name} for name, others in tied.items()}
 
 
-def closure(names: Collection[str], tied: Mapping[str, Collection[str]]) -> set[str]:
-    found = set(names)
-    ahead = list(found)
-    while ahead:
-        fresh = set(tied.get(ahead.pop(), ())) - found
-        found |= fresh
-        ahead += fresh
-    return found
-
-
 def outermost_first(names: Collection[str], good: Side, bad: Side) -> list[str]:
     """Of packages that move as one the first is named, and a person pins pydantic, not pydantic-core."""
     below: defaultdict[str, set[str]] = defaultdict(set)
     for name, wanted in (*edges(good), *edges(bad)):
         below[name].add(wanted.name)
-    return sorted(names, key=lambda name: (-len(closure([name], below)), name))
+    return sorted(names, key=lambda name: (-len(closure(below, [name])), name))
 
 
 def following_python(side: Side, other: Side) -> dict[str, str]:

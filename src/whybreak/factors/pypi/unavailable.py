@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from whybreak.errors import SetupError
+from whybreak.factors.links import closure
 from whybreak.factors.pypi import graph
 from whybreak.factors.pypi.sides import Side
 
@@ -35,7 +36,7 @@ def to_hold(
         why = str(error).rstrip(".")
         like, links = (good, needed_by) if gone in bad.failures or gone in lost else (bad, tied)
         held |= {gone: (None, f"{why}; no trial has it")} if gone in lost else {}
-        for name in sorted(graph.closure([gone], links) - lost):
+        for name in sorted(closure(links, [gone]) - lost):
             reason = why if name == gone else f"it moves with {gone}, which cannot be had"
             if held.setdefault(name, (like, f"{reason}; every trial is as in {like.label}"))[0] is not like:
                 raise SetupError(str(error), error.output)
