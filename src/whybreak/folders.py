@@ -84,6 +84,12 @@ def write_private(path: Path, data: bytes) -> None:
         Path(draft).unlink(missing_ok=True)
 
 
+def can_be_written(path: Path) -> bool:
+    """As a file, with any folders that it lacks."""
+    parent = next(folder for folder in path.absolute().parents if folder.exists())
+    return not path.is_dir() and parent.is_dir() and os.access(path if path.exists() else parent, os.W_OK)
+
+
 def holds_something_else(path: Path, mark: bytes) -> bool:
     """Whether a file has content without the mark of what we would write there. A slip must not destroy it."""
     if not (path.is_file() and path.stat().st_size):

@@ -1,11 +1,10 @@
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.project import causes
+from tests.project import causes, needs
 
 PYTEST = ["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest", "-q", "tests"]
 
@@ -58,7 +57,7 @@ def test_tests_that_do_not_fail_alone_are_searched_with_the_whole_command(projec
     assert "do not behave the same alone" in report["stderr"]
 
 
-@pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
+@needs("npm")
 @pytest.mark.parametrize(
     ("package", "script"), [("jest@29.7.0", "jest"), ("vitest@2.1.9", "vitest run --globals")], ids=["jest", "vitest"]
 )

@@ -1,11 +1,9 @@
-import shutil
 import sys
 
 import pytest
 
-from tests.project import causes
+from tests.project import causes, needs
 
-needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
 HIDDEN = "'QUOTA_' + 'LIMIT'"
 """The name, as no search of the source will find it."""
 
@@ -31,7 +29,7 @@ def test_a_variable_that_python_read_goes_first(project):
     assert runs <= 2 and "the command read it" in said
 
 
-@needs_node
+@needs("node")
 def test_a_variable_that_node_read_goes_first(project):
     project.write("app.js", f"const all = {{...process.env}}; process.exit(process.env[{HIDDEN}] ? 1 : 0)")
     runs, said = search(project, ["node", "app.js"])

@@ -1,6 +1,5 @@
 """`whybreak.capture`"""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,7 +12,7 @@ from whybreak.capsules.recording import Recorder
 from whybreak.capsules.running import run_as_usual
 from whybreak.capsules.variables import Hasher
 from whybreak.errors import InputError
-from whybreak.folders import holds_something_else, project_root, write_private
+from whybreak.folders import can_be_written, holds_something_else, project_root, write_private
 from whybreak.model.capsule import FORMAT, Capsule, Folder
 from whybreak.report.saved import to_json
 from whybreak.sources.capsule.decoding import decode
@@ -59,8 +58,7 @@ def capture(
 
 
 def _check_output(path: Path) -> None:
-    parent = next(folder for folder in path.absolute().parents if folder.exists())
-    if path.is_dir() or not parent.is_dir() or not os.access(path if path.exists() else parent, os.W_OK):
+    if not can_be_written(path):
         raise InputError(f"{path} cannot be written as a file.")
     if holds_something_else(path, FORMAT.encode()):
         raise InputError(f"{path} exists and is no capsule, so it is not overwritten. Choose another path.")

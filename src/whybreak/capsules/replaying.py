@@ -26,7 +26,7 @@ from whybreak.folders import project_root
 from whybreak.model.capsule import Run
 from whybreak.model.events import Notice, Working
 from whybreak.model.outcome import Outcome, Purpose
-from whybreak.model.plan import HOME, PROJECT, Plan
+from whybreak.model.plan import Plan, readable
 from whybreak.model.replay import PatchVerdict, Replay, Verdict
 from whybreak.model.report import Check, Excerpt
 from whybreak.model.setup import Recording
@@ -196,7 +196,7 @@ def _tally(
 
 
 def _shown(command: Sequence[str]) -> tuple[str, ...]:
-    return tuple(word.replace(PROJECT, "$PROJECT").replace(HOME, "$HOME") for word in command)
+    return tuple(map(readable, command))
 
 
 def _show(chunk: bytes) -> None:

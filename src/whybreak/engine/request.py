@@ -24,6 +24,7 @@ from whybreak.folders import project_root, scratch_folder, write_private
 from whybreak.git import check_out
 from whybreak.model.events import Event, Notice
 from whybreak.model.options import Options
+from whybreak.model.plan import readable
 from whybreak.model.report import Diff, Excerpt, Report, Status
 from whybreak.report.redact import Redactor
 from whybreak.report.saved import to_json
@@ -107,7 +108,7 @@ class Session:
         return report
 
     def _finish(self, report: Report, stop: tuple[Status, str] | None, seconds: float) -> Report:
-        command = tuple(word.replace("\0project\0", "$PROJECT").replace("\0home\0", "$HOME") for word in self.command)
+        command = tuple(map(readable, self.command))
         where = self._runner.where if self._runner else ""
         report = structs.replace(report, command=command, where=where, seconds=round(seconds, 3))
         if self._diagnosis:

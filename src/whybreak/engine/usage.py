@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from whybreak.errors import InputError
-from whybreak.folders import holds_something_else
+from whybreak.folders import can_be_written, holds_something_else
 from whybreak.model.options import Options, StrPath
 from whybreak.trial.judge import pattern_of
 
@@ -62,8 +62,7 @@ def check_outputs(options: Options, inputs: Sequence[Path]) -> None:
         )
         if what := next(same, None):
             raise InputError(f"{_flag(name)} {given} is {what}, and would be overwritten. Choose another path.")
-        parent = next(folder for folder in path.parents if folder.exists())
-        if path.is_dir() or not parent.is_dir() or not os.access(path if path.exists() else parent, os.W_OK):
+        if not can_be_written(path):
             raise InputError(f"{_flag(name)} {given} cannot be written as a file.")
         if name == "report_json" and holds_something_else(path, b'"status"'):
             raise InputError(f"{_flag(name)} {given} exists and is no report. Remove it, or choose another path.")

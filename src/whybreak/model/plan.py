@@ -10,6 +10,11 @@ HOME = "\0home\0"
 """In a value or an argument, these stand for the trial's own folders. No real value holds a NUL."""
 
 
+def readable(text: str) -> str:
+    """With the project and the home folder as a report names them."""
+    return text.replace(PROJECT, "$PROJECT").replace(HOME, "$HOME")
+
+
 @dataclass(frozen=True)
 class Need:
     """Something to build before a trial: packages, a runtime, a locale. `builders/<builder>` builds it."""

@@ -15,7 +15,7 @@ from whybreak.factors.env.search_path import SearchPath
 from whybreak.factors.env.sides import Side, sides_of
 from whybreak.factors.factor import Context, Factor
 from whybreak.model.difference import Difference, Pieces
-from whybreak.model.plan import HOME, PROJECT, TEMPORARY, Plan
+from whybreak.model.plan import TEMPORARY, Plan, readable
 from whybreak.model.report import Change, NotVaried
 from whybreak.model.setup import Pair, Unknown, Variables
 
@@ -158,4 +158,4 @@ def _sides(difference: Difference) -> tuple[str | None, str | None]:
 
 
 def _shown(value: str | None) -> str | None:
-    return value and value.replace(PROJECT, "$PROJECT").replace(HOME, "$HOME")
+    return value and readable(value)
