@@ -1,10 +1,23 @@
 import os
+import re
 
 import pytest
 from hypothesis import settings
 
 from tests.project import Project
 
+# whybreak compares setups with this process's environment, so a stray CI, TZ or NO_COLOR would change a test's result.
+# Tests inherit only what leads to programs, registries and their own services.
+INHERITED = re.compile(
+    r"""PATH | HOME | USER | LOGNAME | SHELL | TMPDIR | TE?MP | (LD|DYLD)_LIBRARY_PATH | (XDG|PYENV|NVM|ASDF|MISE)_\w+
+      | SYSTEM(ROOT|DRIVE) | WINDIR | COMSPEC | PATHEXT | USER(NAME|PROFILE) | (LOCAL)?APPDATA | PROGRAM\w+
+      | (PIP|UV|NPM_CONFIG|YARN|COREPACK|CONDA|MAMBA)_\w+ | \w*(PROXY|CERT|CA_BUNDLE|CAINFO|SSL)\w*
+      | DOCKER_(HOST|CONFIG) | SERVICES_CACHE | WHYBREAK_TEST_\w+ | NO_SKIPS | PYTEST_\w+ | COVERAGE_\w+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+for name in [name for name in os.environ if not INHERITED.fullmatch(name)]:
+    del os.environ[name]
+os.environ["LANG"] = "C.UTF-8"
 os.environ["UV_PYTHON_DOWNLOADS"] = "never"  # the package registries are all that tests may need
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -40,11 +40,12 @@ class Manager:
             shutil.rmtree(memory, ignore_errors=True)
         (self.project.path / ".yarn/install-state.gz").unlink(missing_ok=True)
         self.project.write(self.lock, "")
-        run(self.project, *self.argv, "install", env={**os.environ, "CI": "", "YARN_ENABLE_IMMUTABLE_INSTALLS": "0"})
+        run(self.project, *self.argv, "install")
 
     def bisect(self, *options, script="check.js"):
         node = ["node", "-r", "./.pnp.cjs"] if self.kind == "berry" else ["node"]
-        return self.project.bisect("--good", f"main:{self.lock}", "--bad", self.lock, *options, "--", *node, script)
+        sides = ["--good", f"main:{self.lock}", "--bad", self.lock]
+        return self.project.bisect(*sides, *options, "--", *node, script, env={"CI": "true"})  # it freezes lock files
 
 
 @pytest.fixture(autouse=True)
