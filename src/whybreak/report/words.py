@@ -82,7 +82,7 @@ def details(change: Change) -> Iterator[str]:
         yield printable(change.note)
 
 
-def listed(names: Sequence[str], most: int) -> str:
+def listed(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 

@@ -11,6 +11,7 @@ from whybreak.factors.pypi.sides import Side, Sides
 from whybreak.factors.pypi.unavailable import to_hold
 from whybreak.model.pypi import Pin, PythonPackage
 from whybreak.model.report import NotVaried
+from whybreak.report.words import listed
 
 FEW = 2
 """A file that lacks no more of its pins' dependencies than this may be the freeze of a broken environment."""
@@ -84,12 +85,14 @@ class Pairing:
             self.notes.append(f"{side.label} pins every version, so the date changes nothing.")
         may_be_broken = 0 < len(added) <= FEW and named.issuperset(added)
         self.assumed |= may_be_broken
-        listed = ", ".join(added[:5]) + f" and {len(added) - 5} more" * (len(added) > 5)
+        lacking = listed(added)
         if may_be_broken and self._literal:
             side.pins = before
-            self.notes.append(f"{side.label} lacks {listed}, which its packages require. It was taken at its word.")
+            self.notes.append(f"{side.label} lacks {lacking}, which its packages require. It was taken at its word.")
         elif added:
-            self.notes.append(f"{side.label} lacks {listed}, which its packages require. That was added, as pip would.")
+            self.notes.append(
+                f"{side.label} lacks {lacking}, which its packages require. That was added, as pip would."
+            )
 
     def _hold_unnamed(self, side: Side, other: Side) -> None:
         """For an environment that is compared with a file."""

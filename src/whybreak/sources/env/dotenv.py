@@ -4,8 +4,9 @@ import io
 import re
 
 from whybreak.errors import InputError
+from whybreak.report.words import listed
 from whybreak.sources.env.reading import Reading
-from whybreak.sources.env.text import PROMPT, listed
+from whybreak.sources.env.text import PROMPT
 
 _FILE_NAME = re.compile(r"(?:^|[._-])(?:dot)?env(?:rc|iron|ironment)?(?:$|[._-])", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"\s*(?:export\s+\w+|[A-Za-z_][\w.-]*=|[A-Z_][A-Z0-9_]*\s+=)")

@@ -6,9 +6,10 @@ from itertools import pairwise
 
 from whybreak.errors import InputError
 from whybreak.model.setup import Unknown
+from whybreak.report.words import listed
 from whybreak.sources.env.entries import Entry, entries_in, is_last_line_of_base64
 from whybreak.sources.env.reading import SIGNS_OF_A_SHELL, Reading
-from whybreak.sources.env.text import PROMPT, listed
+from whybreak.sources.env.text import PROMPT
 
 EXACT = "`export -p` or `env -0` leaves no doubt."
 PADDED = f"its lines end in spaces, which were left out of the values. {EXACT}"

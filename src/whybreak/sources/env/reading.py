@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from whybreak.model.env import Dump, Omission
 from whybreak.model.setup import Setup, Unknown
-from whybreak.sources.env.text import listed
+from whybreak.report.words import listed
 
 SIGNS_OF_A_SHELL = frozenset({"HOME", "PWD", "SHLVL", "_"})
 _MASKED = re.compile(r"\A\*{3,}(?:\n\*{3,})*\Z|(?:[:=]|Bearer |Basic )\*{3,}(?:[@;&]|\Z)|\[MASKED\]|<redacted[>,]")

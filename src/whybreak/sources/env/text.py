@@ -3,7 +3,6 @@
 import io
 import json
 import re
-from collections.abc import Sequence
 from typing import IO
 
 from whybreak.errors import InputError
@@ -55,7 +54,3 @@ def with_plain_line_ends(text: str) -> str:
     if text.count("\r\n") * 3 >= text.count("\n") or _ONE_LINE_WITH_CR.search(text):
         return text.replace("\r\r\n", "\n").replace("\r\n", "\n")
     return text
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)

@@ -5,8 +5,9 @@ import re
 from whybreak.errors import InputError
 from whybreak.model.env import Omission
 from whybreak.model.setup import Unknown
+from whybreak.report.words import listed
 from whybreak.sources.env.reading import Reading, has_stray_bytes
-from whybreak.sources.env.text import PROMPT, listed
+from whybreak.sources.env.text import PROMPT
 
 _SIGN = re.compile(r"^(?:ComSpec|SystemRoot|windir|USERPROFILE|Path)=[A-Z]:\\", re.MULTILINE | re.IGNORECASE)
 _OWN_NAME = re.compile(r"^(?:ComSpec|SystemRoot|windir|PATHEXT|USERPROFILE)=", re.MULTILINE | re.IGNORECASE)

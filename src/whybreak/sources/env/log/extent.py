@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from whybreak.report.words import listed
 from whybreak.sources.env import exports, printenv, windows
 from whybreak.sources.env.entries import Entry, entries_in
 from whybreak.sources.env.reading import SIGNS_OF_A_SHELL, Reading, is_whole
-from whybreak.sources.env.text import COLOURS, PROMPT, listed, with_plain_line_ends
+from whybreak.sources.env.text import COLOURS, PROMPT, with_plain_line_ends
 from whybreak.trial.output import plain
 
 ANCHOR = re.compile(rf"\n{COLOURS}(?:(?:declare|export|typeset)[ \w-]{{0,9}} PATH\b|P(?:ATH|ath)[=\x1b])")
