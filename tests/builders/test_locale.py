@@ -37,3 +37,27 @@ def test_a_locale_is_built_with_the_codeset_that_its_name_means(warm_project, na
     assert locale.build(name)
     environment = {"PATH": os.defpath, "LC_ALL": name, "LOCPATH": str(locale.folder())}
     assert subprocess.check_output(["locale", "charmap"], env=environment, text=True).strip() == charmap
+
+
+GERMAN = [{"LANG": "de_DE.UTF-8"}, {"LC_ALL": "de_DE.UTF-8"}, {"LANG": "en_GB.UTF-8", "LANGUAGE": "de"}]
+translated = pytest.mark.skipif(not os.path.exists("/usr/share/locale/de/LC_MESSAGES/libc.mo"), reason="needs German")
+
+
+@translated
+@pytest.mark.parametrize("german", GERMAN)
+@pytest.mark.parametrize("side", ["good", "bad"])
+def test_the_language_of_an_error_is_not_blamed(warm_project, german, side):
+    sides = {"good": {"LANG": "C.UTF-8", "INPUT": "good.env"}, "bad": {"LANG": "C.UTF-8", "INPUT": "gone.txt"}}
+    sides[side] |= german
+    report = warm_project.bisect(*warm_project.setups(**sides, noise=2), "--", "sh", "-c", 'cat "$INPUT"')
+    assert causes(report) == [["INPUT"]]
+    assert ("nicht gefunden" in report["failure"][0]) == (side == "bad")
+    assert not report["other_failures"]
+    assert len(report["trials"]) == report["runs"]["total"]
+
+
+@translated
+def test_a_locale_that_both_translates_and_breaks_is_still_a_member(warm_project):
+    setups = warm_project.setups({"LC_ALL": "C", "Z": "0"}, {"LC_ALL": "de_DE.UTF-8", "Z": "1"}, noise=0)
+    script = '[ $Z = 0 ] || if [ "$(locale decimal_point)" = , ]; then cat gone.txt; else cat .; fi'
+    assert causes(warm_project.bisect(*setups, "--", "sh", "-c", script)) == [["LC_ALL", "Z"]]

@@ -1,7 +1,7 @@
 """Carry trials from a search to the lab, and outcomes back."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -11,6 +11,7 @@ from whybreak.engine.lab import Lab, Run
 from whybreak.model.difference import Difference
 from whybreak.model.events import Ran
 from whybreak.model.outcome import Outcome, Purpose
+from whybreak.model.plan import Plan
 from whybreak.runners.runner import Job
 from whybreak.search import Search, Trial, indices_of
 from whybreak.trial.judge import Judge, Observation
@@ -97,6 +98,16 @@ class Driver(Generic[S]):
         self._gather()
         return self.log[-1]
 
+    def run_aside(self, plan: Plan, purpose: Purpose) -> Observation:
+        """Run what is no set of differences. The search does not hear of it."""
+        self.stop_all()
+        lab = self.experiment.lab
+        run = lab.start(lambda: lab.job(self.experiment.command, plan), purpose)
+        self._await_one([run])
+        seen = run.future.result()
+        assert seen, "nothing stops this run"
+        return seen
+
     def replay(self) -> None:
         self.search = self._make_search()
         for entry in self.log:
@@ -115,11 +126,13 @@ class Driver(Generic[S]):
         experiment = self.experiment
         return experiment.lab.job(experiment.command, experiment.comparison.plan(self._chosen(trial.mask)))
 
+    def _await_one(self, runs: Collection[Run]) -> None:
+        assert runs, "the search wants nothing, and is not done"
+        while not wait([run.future for run in runs], 0.1, FIRST_COMPLETED).done:
+            self.experiment.lab.check_time()
+
     def _gather(self) -> None:
-        lab, futures = self.experiment.lab, [run.future for run in self._running]
-        assert futures, "the search wants nothing, and is not done"
-        while not wait(futures, 0.1, FIRST_COMPLETED).done:
-            lab.check_time()
+        self._await_one(self._running)
         # Runs that began together end together, and the next cuts are better for knowing of them all.
         ended = [run for run in self._running if run.future.done()]
         patience = 0.15 * max(run.watches[-1].seconds for run in ended)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from whybreak.engine.driver import Driver, Entry, Experiment
 from whybreak.errors import SetupError
+from whybreak.factors.env import locales
 from whybreak.model.events import Notice, Provisional
 from whybreak.model.outcome import Outcome, Purpose
 from whybreak.runners.runner import Job
@@ -200,6 +201,13 @@ class Inquiry(Driver[CauseSearch]):
                     self._go_one_at_a_time()
                 return True
             alike = self.bad and self.bad.signature.status == entry.seen.signature.status
+            if (
+                alike
+                and entry.outcome is Outcome.OTHER
+                and not judge.wary
+                and self._learn_translation(entry.trial.mask)
+            ):
+                return True
             doubtful = alike or self.search.ledger.flaky or len(self.search.ledger.sets(Outcome.BUG)) == 1
             if entry.outcome is Outcome.OTHER and doubtful and not judge.wary and self._first_time(("bad", doubts)):
                 self.run_alone(self.everything, Purpose.BASELINE)
@@ -207,6 +215,22 @@ class Inquiry(Driver[CauseSearch]):
                     self.run_alone(self.everything, Purpose.BASELINE)
                 return True
         return False
+
+    def _learn_translation(self, mask: int) -> bool:
+        """If a set's messages are in another language than bad's, see what bad says in that language."""
+        if not self._first_time(("language of", mask)):
+            return False
+        experiment, inherited = self.experiment, self.experiment.lab.runner.inherited
+        plan, bad = (experiment.comparison.plan(experiment.chosen(one)) for one in (mask, self.everything))
+        language = locales.language_of(plan, inherited)
+        if language == locales.language_of(bad, inherited) or not self._first_time(("language", language)):
+            return False
+        self._tell_user("Trials have their messages in another language than the bad setup. Running it in that one.")
+        seen = self.run_aside(locales.in_language_of(plan, bad, inherited), Purpose.BASELINE)
+        experiment.judge.learn_translation(seen)
+        self.set_aside.append(Entry(Trial(self.everything, Purpose.BASELINE, 0), experiment.judge.outcome(seen), seen))
+        self._judge_anew()
+        return True
 
     def _take_a_second_look(self) -> bool:
         """A matcher takes another failure for a pass. Judge more finely if the answer suggests that it did."""

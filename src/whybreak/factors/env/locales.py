@@ -18,6 +18,7 @@ _VARIABLES = (
     ),
 )
 _EVERYWHERE = re.compile(r"|C|POSIX")
+_UNTRANSLATED = re.compile(r"(C|POSIX|en)(?![A-Za-z])")
 
 
 def _named_in(variables: Mapping[str, str | None]) -> set[str]:
@@ -46,3 +47,26 @@ def with_locales(plan: Plan, context: Context) -> Plan:
     folders = filter(None, [final.get("LOCPATH"), str(locale.folder())])
     # With LOCPATH set, glibc no longer reads its own archive, so the installed ones are needed there too.
     return plan.adding(*map(Locale, sorted(_named_in(final))), variables={"LOCPATH": os.pathsep.join(folders)})
+
+
+def _of_messages(variables: Mapping[str, str | None]) -> str:
+    return variables.get("LC_ALL") or variables.get("LC_MESSAGES") or variables.get("LANG") or "C"
+
+
+def language_of(plan: Plan, inherited: Mapping[str, str]) -> tuple[str, ...]:
+    """Plans that are alike in this get their messages in one language."""
+    variables = {**inherited, **plan.variables}
+    names = (_of_messages(variables), variables.get("LANGUAGE") or "C")
+    return tuple("C" if _UNTRANSLATED.match(name) else name.partition(".")[0] for name in names)
+
+
+def in_language_of(other: Plan, plan: Plan, inherited: Mapping[str, str]) -> Plan:
+    """A plan with another's messages. Its encoding, order of letters and formats stay its own."""
+    own, theirs = ({**inherited, **one.variables} for one in (plan, other))
+    changes: dict[str, str | None] = {**dict.fromkeys(_VARIABLES), "LANG": own["LC_ALL"]} if own.get("LC_ALL") else {}
+    changes |= {"LC_MESSAGES": _of_messages(theirs), "LANGUAGE": theirs.get("LANGUAGE")}
+    built = next((one for one in (plan, other) if any(isinstance(need, Locale) for need in one.needs)), None)
+    if built is None:
+        return plan.adding(variables=changes)
+    needs = map(Locale, sorted(_named_in(own | changes)))
+    return plan.adding(*needs, variables=changes | {"LOCPATH": built.variables["LOCPATH"]})
