@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from math import prod
 from operator import mul
+from typing import NamedTuple
 
 BLIND_SIZES = (0.33, 0.25, 0.17, 0.09, 0.08, 0.03)
 """The chance of a cause of 1, 2, 3... members when nothing is known. Each further size halves it."""
@@ -40,6 +41,13 @@ class _View:
     weights: Mapping[int, float]
 
 
+class Chances(NamedTuple):
+    within: list[float]
+    """For each i from 0 to the pool's length, that the members found and the pool's first i hold the cause."""
+    alone: list[float]
+    """For each of the pool, that it is the only member still missing."""
+
+
 class Belief:
     """A mixture of two views of a pool: one that follows the weights, and one that ignores them."""
 
@@ -52,17 +60,19 @@ class Belief:
             hinted = {unit: weight / total for unit, weight in weights.items()}
             self._views = [_View(TRUST, HINTED_SIZES, hinted), _View(1 - TRUST, BLIND_SIZES, blind)]
 
-    def cumulative(self, found: Sequence[int], pool: Sequence[int]) -> list[float]:
-        """For each i from 0 to len(pool), how likely `found` and the first i of `pool` hold the cause."""
-        chances = [0.0] * (len(pool) + 1)
+    def weigh(self, found: Sequence[int], pool: Sequence[int]) -> Chances:
+        within, alone = [0.0] * (len(pool) + 1), [0.0] * len(pool)
         for view in self._views:
             whole = [sums[-1] for sums in symmetric_sums([*view.weights.values()], len(found) + LOOKAHEAD)]
             known = view.share * prod(view.weights[unit] for unit in found)
-            for more, sums in enumerate(symmetric_sums([view.weights[unit] for unit in pool], LOOKAHEAD)):
+            weights = [view.weights[unit] for unit in pool]
+            for more, sums in enumerate(symmetric_sums(weights, LOOKAHEAD)):
                 size = len(found) + more
                 if whole[size]:
                     scale = known / whole[size] * size_prior(view.sizes, size)
-                    chances = [chance + scale * part for chance, part in zip(chances, sums, strict=True)]
+                    within = [chance + scale * part for chance, part in zip(within, sums, strict=True)]
+                    if more == 1:
+                        alone = [chance + scale * weight for chance, weight in zip(alone, weights, strict=True)]
         # A floor keeps every position possible, also where a huge cause makes the products vanish.
-        floor = (chances[-1] or 1.0) * 1e-6 / len(chances)
-        return [chance + floor * (index + 1) for index, chance in enumerate(chances)]
+        floor = (within[-1] or 1.0) * 1e-6 / len(within)
+        return Chances([chance + floor * (index + 1) for index, chance in enumerate(within)], alone)

@@ -15,6 +15,8 @@ from whybreak.search.cuts import choose_cuts
 from whybreak.search.ledger import Ledger, Strategy, Trial, within
 from whybreak.search.space import Space
 
+WORTH_A_GUESS = 0.25
+"""Below this chance, a cut tells more than a guess saves. Set by simulation."""
 DETOURS = 3
 """After this many cuts that cannot be judged, look for the difference that spoils them."""
 
@@ -49,7 +51,9 @@ class PrefixSearch:
                 yield unsure
             elif high == 0:
                 return self._found
-            elif trials := self._trials(low, high):
+            elif self._witness == self._with_only(high - 1) != self._prefixes[high]:
+                self._arrange([unit for unit in self._pool if self._witness >> unit & 1])
+            elif trials := self._guess(low, high) or self._trials(low, high):
                 yield trials
             elif not self._defer_spoiler(low, high):
                 self._found.append(self._pool[high - 1])
@@ -60,7 +64,11 @@ class PrefixSearch:
         base = self._space.applied(self._found)
         self._pool = [unit for unit in pool if not base >> unit & 1]
         self._prefixes = list(accumulate(map(self._space.closure, self._pool), or_, initial=base))
-        self._chances = self._belief.cumulative(self._found, self._pool)
+        self._chances, self._alone = self._belief.weigh(self._found, self._pool)
+
+    def _with_only(self, position: int) -> int:
+        """The members found, and one of the pool."""
+        return self._prefixes[0] | self._space.closure(self._pool[position])
 
     def _shortest_holding(self, mask: int) -> int:
         return bisect_left(self._prefixes, True, key=lambda prefix: within(mask, prefix))
@@ -92,6 +100,18 @@ class PrefixSearch:
         begun = (mask for mask in self._ledger.sets(*Outcome) if self._ledger.outcomes(mask, Purpose.SEARCH))
         return [trial for mask in begun for trial in self._ledger.missing(mask, Purpose.SEARCH, self._repeat)]
 
+    def _guess(self, low: int, high: int) -> list[Trial]:
+        """If the next suspect may well complete the cause alone, ask just that: a yes ends the descent."""
+        if low < 0 or high - low < 2 or self._ledger.width > 1:
+            return []
+        for at in range(low, high):
+            if not self._ledger.outcomes(mask := self._with_only(at)):
+                likely = self._alone[at] > WORTH_A_GUESS * (self._chances[high] - self._chances[low])
+                return self._ledger.missing(mask, Purpose.SEARCH, self._repeat) if likely else []
+            refuted, self._alone[at] = self._alone[at], 0.0
+            self._chances[at + 1 :] = [chance - refuted for chance in self._chances[at + 1 :]]
+        return []
+
     def _trials(self, low: int, high: int) -> list[Trial]:
         width = max(self._ledger.width // self._repeat, 1)
         spoiled = self._spoiled(low, high)
@@ -109,7 +129,7 @@ class PrefixSearch:
         masks = [self._prefixes[cut] for cut in cuts]
         if 0 < len(masks) < width:
             # Spare workers ask whether each candidate, if it is the member, completes the cause.
-            guesses = (self._prefixes[0] | self._space.closure(unit) for unit in self._pool[max(low, 0) : high])
+            guesses = map(self._with_only, range(max(low, 0), high))
             masks += [mask for mask in guesses if mask not in masks and not self._ledger.outcomes(mask)]
         return [trial for mask in masks[:width] for trial in self._ledger.missing(mask, Purpose.SEARCH, self._repeat)]
 
