@@ -85,6 +85,14 @@ SAME = {
         "FAILED t.py::test_b - OSError: the ledger is locked",
     ),
     "a parameter holds a number": ("FAILED t.py::test_a[8080] - assert 0", "FAILED t.py::test_a[9090] - assert 0"),
+    "a tool's heading is reworded": (
+        "Build error!\nDetails:\n  TypeError: the ledger is off\nReport this error to us.",
+        "Exception occurred:\nTypeError: the ledger is off",
+    ),
+    "a tool prints the last frame its own way": (
+        'Trace\n      File "a.py", line 1, in f\n        f()\n    KeyError: 1\nReport this error.',
+        'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    f()\nKeyError: 1',
+    ),
     "the summary is cut": ("FAILED t.py::test_a - OSError: the l...", "FAILED t.py::test_a - OSError: the ledger"),
 }
 DIFFERENT = {
@@ -93,6 +101,14 @@ DIFFERENT = {
     "another test": ("FAILED t.py::test_a - assert x is None", "FAILED t.py::test_b - assert x is None"),
     "another parameter": ("FAILED t.py::test_a[eur] - assert 0", "FAILED t.py::test_a[usd] - assert 0"),
     "the same last word": ("error: the ledger is off\nbuild failed", "error: the disk is full\nbuild failed"),
+    "a wrapper's exception after another": (
+        "OSError: the ledger is off\nBuildError: a step did not succeed",
+        "KeyError: 'host'\nBuildError: a step did not succeed",
+    ),
+    "the first of a chain of exceptions": tuple(
+        f'    File "a.py", line 1\n  KeyError: 1\n\n  During handling of it:\n\n    File "a.py", line 3\n  {error}'
+        for error in ("OSError: the disk is full", "ValueError: no ledger")
+    ),
     "silence and an exception": ("", 'Traceback (most recent call last):\n  File "a.py", line 1\nOSError: full\n'),
 }
 

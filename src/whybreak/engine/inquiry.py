@@ -227,7 +227,7 @@ class Inquiry(Driver[CauseSearch]):
             return False
         self._tell_user("Trials have their messages in another language than the bad setup. Running it in that one.")
         seen = self.run_aside(locales.in_language_of(plan, bad, inherited), Purpose.BASELINE)
-        experiment.judge.learn_translation(seen)
+        experiment.judge.learn_rewording(seen)
         self.set_aside.append(Entry(Trial(self.everything, Purpose.BASELINE, 0), experiment.judge.outcome(seen), seen))
         self._judge_anew()
         return True
@@ -237,6 +237,8 @@ class Inquiry(Driver[CauseSearch]):
         answer, judge = self.search.answer, self.experiment.judge
         if answer.ending is not Ending.FOUND:
             return self._go_one_at_a_time()
+        if judge.by_signature and self._learn_runtimes_words():
+            return True
         leave_outs = {mask for finding in answer.findings for mask in finding.leave_outs.values()}
         odd = {e.trial.mask for e in self.log if e.seen and e.trial.mask in leave_outs and e.seen.signature.status}
         if judge.by_signature or len(odd) < 2 or judge.wary:
@@ -244,6 +246,18 @@ class Inquiry(Driver[CauseSearch]):
         judge.wary = True
         self._drop(lambda entry: entry.seen is None)
         return True
+
+    def _learn_runtimes_words(self) -> bool:
+        """A runtime is no member if, without it, the same exception comes in another release's words."""
+        judge, differences = self.experiment.judge, self.experiment.comparison.differences
+        rows = (row for finding in self.search.answer.findings for row in finding.leave_outs.items())
+        masks = {mask for member, mask in rows if differences[member].change.kind == "runtime"}
+        for seen in (e.seen for e in self.log if e.seen and e.outcome is Outcome.OTHER and e.trial.mask in masks):
+            if judge.comparer.is_reworded(judge.targets[0], seen.signature) and self._first_time(seen):
+                judge.learn_rewording(seen)
+                self._drop(lambda entry: entry.seen is None)
+                return True
+        return False
 
     def _label(self, mask: int) -> str:
         return "bad" if mask == self.everything else super()._label(mask)

@@ -55,7 +55,7 @@ class Judge:
         self._searches_text = options.contains is not None or options.matches is not None
         self._good_status: int | None = 0
         self.targets: list[Signature] = []
-        self._translations: list[Signature] = []
+        self._rewordings: list[Signature] = []
         self._bad_runs: list[Signature] = []
         self.wary = False
         """Whether a run that does not match, but exits otherwise than the good one, counts as another failure."""
@@ -89,7 +89,7 @@ class Judge:
         return Outcome.BUG if bug else Outcome.OTHER
 
     def shown(self, run: Observation) -> Shown | None:
-        found = (self.comparer.shown(target, self.signature(run)) for target in self.targets + self._translations)
+        found = (self.comparer.shown(target, self.signature(run)) for target in self.targets + self._rewordings)
         return max(filter(None, found), key=lambda shown: shown.likeness, default=None)
 
     def failures(self, run: Observation) -> tuple[str, ...]:
@@ -123,10 +123,10 @@ class Judge:
             self.targets.append(structs.replace(signature, tests=shared or signature.tests))
         self._bad_runs = list(self.targets)
 
-    def learn_translation(self, run: Observation) -> None:
-        """Take a run of the bad setup, with its messages in another language, as the bug in other words."""
+    def learn_rewording(self, run: Observation) -> None:
+        """Take a run's failure as the bug in other words."""
         if self.outcome(run) is Outcome.OTHER and self.signature(run).status == self.targets[0].status:
-            self._translations.append(self.signature(run))
+            self._rewordings.append(self.signature(run))
 
     def _learn_again(self, run: Observation) -> None:
         """Whatever differs between runs of the bad setup does not tell failures apart. Its commonest failure wins."""

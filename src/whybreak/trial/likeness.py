@@ -12,6 +12,8 @@ from whybreak.model.signature import FailedTest, Signature
 
 _TOKEN = re.compile(r"[\w<>]+")
 _ERROR_TYPE = re.compile(r"(?:[\w$]+\.)*([A-Z]\w*)(?::|$| \[)|(expect)\(")
+_EXCEPTION = re.compile(r"[\w.$]+(?:Error|Exception)(?: \[\w+\])?: ")
+_QUOTED = re.compile(r"'([\w.$-]+)'")
 _ASSERTIONS = ("AssertionError", "AssertionFailedError", "Failed", "expect")
 _STAND_INS = "None undefined null unset <path> <id> <redacted> <time> <duration>"
 _LEVELS = {"trace", "debug", "info", "warn", "warning", "err", "error", "fatal", "critical"}
@@ -68,9 +70,21 @@ class Comparer:
         shorter, longer = self._words(one), self._words(other)
         if shorter and (shorter == longer or (_within(shorter, longer) and self._names(one) <= self._names(other))):
             return Likeness.SIMILAR
-        if self.least is Likeness.LOOSE and shorter and SequenceMatcher(None, shorter, longer).ratio() >= 0.5:
+        if self.least is Likeness.LOOSE and _mostly_alike(shorter, longer):
             return Likeness.LOOSE
         return Likeness.NONE
+
+    def is_reworded(self, one: Signature, other: Signature) -> bool:
+        """Whether two runs end in one type of exception, about the same names, in mostly the same words."""
+        errors = [[test.error for test in s.tests] or s.raised for s in (one, other)]
+        alike = (
+            _type_of(a) == _type_of(b)
+            and set(_QUOTED.findall(a)) == set(_QUOTED.findall(b))
+            and _mostly_alike(self._words(a), self._words(b))
+            for a, b in zip(*errors, strict=True)
+        )
+        same_tests = [test.name for test in one.tests] == [test.name for test in other.tests]
+        return one.status == other.status and same_tests and len(errors[0]) == len(errors[1]) > 0 and all(alike)
 
     def _names(self, line: str) -> int:
         """How many words were set aside that may yet be what the line is about, as in "No module named psycopg2"."""
@@ -156,17 +170,24 @@ class Comparer:
         return self.of_lines(one.error, other.error)
 
     def _shared_lines(self, target: Sequence[str], run: Sequence[str], *, weak: bool) -> list[tuple[str, Likeness]]:
-        """After an error of the run's own, a shared line may be a mere "build failed", and does not count."""
-        shared, alien = [], False
+        """After an error of the run's own, a shared line may be a mere "build failed", and does not count.
+
+        An exception does, unless the run had another before it: what precedes it is some tool's own heading.
+        """
+        shared, alien, alien_exception = [], False, False
         for line in run:
             likeness, position = max((self.of_lines(line, wanted), -at) for at, wanted in enumerate(target))
             if likeness < self.least:
-                alien = True
-            elif not alien or position == 0 or weak:
+                alien, alien_exception = True, alien_exception or bool(_EXCEPTION.match(line))
+            elif not alien or position == 0 or weak or (_EXCEPTION.match(line) and not alien_exception):
                 shared.append((line, likeness))
         if weak:
             return [] if alien and len(shared) < len(target) else shared
         return [pair for pair in shared if not alien or len(self._words(pair[0])) >= BRIEF or _type_of(pair[0])]
+
+
+def _mostly_alike(one: Sequence[str], other: Sequence[str]) -> bool:
+    return bool(one) and SequenceMatcher(None, one, other).ratio() >= 0.5
 
 
 def _within(shorter: Sequence[str], longer: Sequence[str]) -> bool:

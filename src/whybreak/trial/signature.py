@@ -33,6 +33,12 @@ _PYTHON_RAISED = re.compile(
     r"(?!(?:\n.+)*\n\n(?:During handling|The above exception))",
     re.MULTILINE,
 )
+_AFTER_A_FRAME = re.compile(
+    r"^([ \t]*+)File \".*, line \d.*\n(?:\1 .*\n){0,9}[ \t]*+([\w.]+(?:Error|Exception): .*)$"
+    r"(?!(?:\n.*\S){0,9}\n\s*\n *(?:During handling|The above exception))",
+    re.MULTILINE,
+)
+"""Tools that catch an exception print its last frames under a heading of their own, or indented."""
 _RAISED = re.compile(
     r"^(?:Uncaught |Exception in thread \S+ )?((?:[\w.$]*(?:Error|Exception)(?: \[\w+\])?: .*(?=(?:\n.*){0,12}\n\s+at )"
     r"|panic: .*|(?:Syntax|Indentation)Error: .*))$",
@@ -88,6 +94,7 @@ def signature_of(text: str, status: int | None, redact: Callable[[str], str], *,
         line for line in lines if _ERROR_WORD.search(low := line.lower()) and _ERROR_WORD.search(_FLAG.sub("", low))
     ]
     raised = [*_PYTHON_RAISED.findall(text), *_RAISED.findall(text)] if errors or "Traceback" in text else []
+    raised = raised or [line for _, line in (_AFTER_A_FRAME.findall(text) if errors else ())]
     return Signature(
         status=status,
         hung=hung,

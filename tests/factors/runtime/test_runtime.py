@@ -140,3 +140,11 @@ def test_the_users_own_environment_is_left_in_use_when_python_does_not_change(he
     source = f"import os, sys; assert sys.prefix == {variables['VIRTUAL_ENV']!r}; sys.exit('MODE' in os.environ)"
     setups = [*sides(here, OWN_PYTHON, OWN_PYTHON, ".python-version"), *here.setups(bad={"MODE": "bad"}, noise=0)]
     assert causes(here.bisect(*setups, "--", "python", "-c", source, env=variables)) == [["MODE"]]
+
+
+@pytest.mark.parametrize(("on_node_14", "cause"), [("size", ["MODE"]), ("host", ["MODE", "node"])])
+def test_a_runtime_is_not_blamed_for_how_it_words_an_exception(here, on_node_14, cause):
+    """Node 14 says "Cannot read property 'size' of undefined", and 16 "properties of undefined (reading 'size')"."""
+    here.write("app.js", f"if (process.env.MODE) undefined[process.version < 'v16' ? '{on_node_14}' : 'size']")
+    setups = [*sides(here, "14.21.3", "16.20.2"), *here.setups(bad={"MODE": "odd"}, noise=1)]
+    assert causes(here.bisect(*setups, "--no-narrow", "--", "node", "app.js")) == [cause]
