@@ -6,6 +6,7 @@ from whybreak.model.difference import Difference
 from whybreak.model.plan import HOME, PROJECT, Plan
 from whybreak.model.report import Change
 from whybreak.report.redact import Redactor
+from whybreak.runners.runner import Entrance
 
 
 def test_a_shell_finds_the_folders_that_a_line_names_and_expands_nothing_else(project):
@@ -14,6 +15,6 @@ def test_a_shell_finds_the_folders_that_a_line_names_and_expands_nothing_else(pr
     cause = [Difference("env:WHERE", Change("env", "WHERE", None, "as shown"))]
     plan = Plan(variables={"WHERE": f"{PROJECT}/a b:{HOME}/$x\n"})
     command = ["sh", "-c", 'printf "%s|" "$WHERE" "$@"', "sh", f"{PROJECT}/c", ""]
-    line = reproduce_line(cause, plan, cause, {}, command, "sub", Redactor())
+    line = reproduce_line(cause, plan, cause, {}, Entrance(), command, "sub", Redactor())
     printed = subprocess.check_output(["bash", "-c", line], text=True, env={**os.environ, "HOME": "/my home"})
     assert printed == f"{project.path}/a b:/my home/$x\n|{project.path}/c||"

@@ -1,6 +1,7 @@
 """Which runs show the bug. Every test uses default settings unless it names an option."""
 
 import sys
+import textwrap
 
 import pytest
 
@@ -37,6 +38,49 @@ def test_mixes_that_fail_in_the_bugs_own_words_are_listed_but_not_blamed(project
     report = project.bisect(*setups, BLIND, "--verify=1", "--", *command)
     assert causes(report) == [["M"]]
     assert [names(other) for other in report["other_failures"]] == [["A_HOST"], ["Z_PORT"]]
+
+
+WRAPPED = """
+    try:
+        if mixed: raise PermissionError("the certificate is for another name")
+        if large: raise ValueError("the payload is too large")
+    except Exception as error:
+        raise RuntimeError("startup failed") from error
+"""
+STEP = "(mixed or large) and sys.exit('error: ' + ('wrong name' if mixed else 'payload too large'))"
+ALIKE = {
+    "one wrapper": ("app.py", WRAPPED),
+    "one wrapper in a test": ("test_app.py", "def test_it():" + WRAPPED),
+    "a child process": (
+        "app.py",
+        f"import subprocess\n({STEP}) if sys.argv[1:] else subprocess.check_call([sys.executable, 'app.py', 'step'])",
+    ),
+    "two bare assertions": ("app.py", "assert not mixed\nassert not large"),
+    "one assertion with other numbers": (
+        "test_app.py",
+        "left = 7 if mixed else 9 * large\ndef test_it(): assert left == 0",
+    ),
+    "missing names": ("app.py", "(mixed or large) and os.environ['A_HOST_2' if mixed else 'B_REGION_2']"),
+}
+
+
+@pytest.mark.parametrize("hints", [[], [BLIND]])
+@pytest.mark.parametrize("case", ALIKE)
+def test_a_broken_mix_that_fails_nearly_as_the_bug_does_is_not_blamed(project, case, hints):
+    name, source = ALIKE[case]
+    state = "mixed, large = env('HOST') != env('CERT'), bool(env('HOST') and env('BATCH'))\n"
+    script = project.script(state + textwrap.dedent(source), name)
+    setups = project.setups({}, dict.fromkeys(["HOST", "CERT", "BATCH"], "on"), noise=0)
+    report = project.bisect(
+        *setups, *hints, "--verify=1", "--no-focus", "--", *(script if name == "app.py" else PYTEST)
+    )
+    assert causes(report) == [["BATCH", "CERT", "HOST"]]
+
+
+def test_a_bad_setup_that_is_only_slower_is_not_taken_to_hang(project):
+    command = project.script("time.sleep(13 * bool(env('SEED'))); assert not env('M'), 'wrong total'")
+    report = project.bisect(*project.setups({}, {"SEED": "1", "M": "1"}, noise=0), "--max-runs=2", "--", *command)
+    assert report["failure"] == ["AssertionError: wrong total"]
 
 
 def test_with_any_failure_every_failure_is_the_bug(project):

@@ -93,6 +93,7 @@ SAME = {
         'Trace\n      File "a.py", line 1, in f\n        f()\n    KeyError: 1\nReport this error.',
         'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    f()\nKeyError: 1',
     ),
+    "another total": ("FAILED t.py::test_a - assert 413 == 10", "FAILED t.py::test_a - assert 403 == 10"),
     "the summary is cut": ("FAILED t.py::test_a - OSError: the l...", "FAILED t.py::test_a - OSError: the ledger"),
 }
 DIFFERENT = {
@@ -106,8 +107,19 @@ DIFFERENT = {
         "KeyError: 'host'\nBuildError: a step did not succeed",
     ),
     "the first of a chain of exceptions": tuple(
-        f'    File "a.py", line 1\n  KeyError: 1\n\n  During handling of it:\n\n    File "a.py", line 3\n  {error}'
+        f'  File "a", line 1\nKeyError: 1\n\nDuring handling of the above exception:\n\n  File "a", line 3\n{error}'
         for error in ("OSError: the disk is full", "ValueError: no ledger")
+    ),
+    "another missing variable": ("Error: missing variable S3_REGION", "Error: missing variable S3_BUCKET"),
+    "another module with a digit": ("error: No module named 'psycopg2'", "error: No module named 'boto3'"),
+    "another status in one test": (
+        "FAILED t.py::test_a - assert 413 == 200",
+        "FAILED t.py::test_a - assert 403 == 200",
+    ),
+    "another status": ("error: upload failed with status 413", "error: upload failed with status 403"),
+    "another root in Java": tuple(
+        f'Exception in thread "main" a.StartException: no context\n\tat A.main\nCaused by: a.{root}\n\tat A.main'
+        for root in ("IOException: the disk is full", "IOException: no ledger")
     ),
     "silence and an exception": ("", 'Traceback (most recent call last):\n  File "a.py", line 1\nOSError: full\n'),
 }
@@ -123,7 +135,7 @@ def test_words_added_leave_a_failure_the_same_and_words_replaced_do_not(case):
 @pytest.mark.parametrize("message", ["error: no such table: orders_{0}", "error: [{1}] the ledger is off"])
 def test_an_echo_of_the_setup_is_seen_within_a_name_and_in_capitals(message):
     bad, mix = (run(message.format(stage, stage.upper())) for stage in ("staging", "dev"))
-    assert Comparer(["STAGE", "dev", "staging"]).shown(bad.signature, mix.signature)
+    assert Comparer(["STAGE"], ["dev", "staging"]).shown(bad.signature, mix.signature)
     assert not Comparer().shown(bad.signature, mix.signature)
 
 

@@ -78,9 +78,9 @@ class Diagnosis:
                 self._narrow(inquiry)
 
     def _new_inquiry(self, comparison: Comparison, command: Sequence[str], rigour: Rigour) -> Inquiry:
-        changes = (difference.change for difference in comparison.differences)
-        echoes = (text for c in changes if c.kind in ("env", "config") for text in (c.name, c.good, c.bad) if text)
-        judge = Judge(self._lab.options, Comparer(echoes), self._recording.signature)
+        changes = [d.change for d in comparison.differences if d.change.kind in ("env", "config")]
+        comparer = Comparer((c.name for c in changes), (text for c in changes for text in (c.good, c.bad) if text))
+        judge = Judge(self._lab.options, comparer, self._recording.signature)
         self._inquiry = Inquiry(
             Experiment(self._lab, comparison, command, judge), rigour, self._hints, self._open_cache
         )
@@ -231,10 +231,13 @@ class Diagnosis:
             for member, change in zip(finding.members, conclusion.changes_of(inquiry, finding), strict=True)
         ]
         chosen, line = experiment.chosen(finding.mask), None
-        if self._lab.runner.site.trusted:  # pasted, a stranger's command would run outside its sandbox
+        runner = self._lab.runner
+        if runner.entrance and runner.site.trusted:  # pasted, a stranger's command would run outside its sandbox
             plan, folder = experiment.comparison.plan(chosen), os.fspath(options.cwd) if options.cwd else None
-            varied, inherited = experiment.comparison.differences, self._lab.runner.inherited
-            line = reproduce_line(chosen, plan, varied, inherited, self._command, folder, self._lab.redactor)
+            varied, redactor = experiment.comparison.differences, self._lab.redactor
+            line = reproduce_line(
+                chosen, plan, varied, runner.inherited, runner.entrance, self._command, folder, redactor
+            )
         cause = conclusion.cause_of(inquiry, finding, changes, line)
         whole = [check for mask, check in self._whole_checks.items() if mask == finding.mask or check.passed]
         return structs.replace(cause, checks=(*cause.checks, *whole))

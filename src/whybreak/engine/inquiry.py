@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from whybreak.engine.driver import Driver, Entry, Experiment
+from whybreak.engine.review import Review
 from whybreak.errors import SetupError
-from whybreak.factors.env import locales
 from whybreak.model.events import Notice, Provisional
 from whybreak.model.outcome import Outcome, Purpose
 from whybreak.runners.runner import Job
@@ -40,6 +40,7 @@ class Inquiry(Driver[CauseSearch]):
         """The baseline runs that agreed with their labels."""
         self.set_aside: list[Entry] = []
         self._cache: Cache | None = None
+        self._review = Review(self)
         self._prepared = False
         self._done_once: set[object] = set()
 
@@ -201,12 +202,9 @@ class Inquiry(Driver[CauseSearch]):
                     self._go_one_at_a_time()
                 return True
             alike = self.bad and self.bad.signature.status == entry.seen.signature.status
-            if (
-                alike
-                and entry.outcome is Outcome.OTHER
-                and not judge.wary
-                and self._learn_translation(entry.trial.mask)
-            ):
+            if alike and entry.outcome is Outcome.OTHER and (translated := self._review.of_language(entry.trial.mask)):
+                self.set_aside.append(translated)
+                self._judge_anew()
                 return True
             doubtful = alike or self.search.ledger.flaky or len(self.search.ledger.sets(Outcome.BUG)) == 1
             if entry.outcome is Outcome.OTHER and doubtful and not judge.wary and self._first_time(("bad", doubts)):
@@ -216,48 +214,12 @@ class Inquiry(Driver[CauseSearch]):
                 return True
         return False
 
-    def _learn_translation(self, mask: int) -> bool:
-        """If a set's messages are in another language than bad's, see what bad says in that language."""
-        if not self._first_time(("language of", mask)):
-            return False
-        experiment, inherited = self.experiment, self.experiment.lab.runner.inherited
-        plan, bad = (experiment.comparison.plan(experiment.chosen(one)) for one in (mask, self.everything))
-        language = locales.language_of(plan, inherited)
-        if language == locales.language_of(bad, inherited) or not self._first_time(("language", language)):
-            return False
-        self._tell_user("Trials have their messages in another language than the bad setup. Running it in that one.")
-        seen = self.run_aside(locales.in_language_of(plan, bad, inherited), Purpose.BASELINE)
-        experiment.judge.learn_rewording(seen)
-        self.set_aside.append(Entry(Trial(self.everything, Purpose.BASELINE, 0), experiment.judge.outcome(seen), seen))
-        self._judge_anew()
-        return True
-
     def _take_a_second_look(self) -> bool:
-        """A matcher takes another failure for a pass. Judge more finely if the answer suggests that it did."""
-        answer, judge = self.search.answer, self.experiment.judge
-        if answer.ending is not Ending.FOUND:
+        if self.search.answer.ending is not Ending.FOUND:
             return self._go_one_at_a_time()
-        if judge.by_signature and self._learn_runtimes_words():
-            return True
-        leave_outs = {mask for finding in answer.findings for mask in finding.leave_outs.values()}
-        odd = {e.trial.mask for e in self.log if e.seen and e.trial.mask in leave_outs and e.seen.signature.status}
-        if judge.by_signature or len(odd) < 2 or judge.wary:
-            return False
-        judge.wary = True
-        self._drop(lambda entry: entry.seen is None)
-        return True
-
-    def _learn_runtimes_words(self) -> bool:
-        """A runtime is no member if, without it, the same exception comes in another release's words."""
-        judge, differences = self.experiment.judge, self.experiment.comparison.differences
-        rows = (row for finding in self.search.answer.findings for row in finding.leave_outs.items())
-        masks = {mask for member, mask in rows if differences[member].change.kind == "runtime"}
-        for seen in (e.seen for e in self.log if e.seen and e.outcome is Outcome.OTHER and e.trial.mask in masks):
-            if judge.comparer.is_reworded(judge.targets[0], seen.signature) and self._first_time(seen):
-                judge.learn_rewording(seen)
-                self._drop(lambda entry: entry.seen is None)
-                return True
-        return False
+        if learnt := self._review.of_answer():
+            self._drop(lambda entry: entry.seen is None)
+        return learnt
 
     def _label(self, mask: int) -> str:
         return "bad" if mask == self.everything else super()._label(mask)

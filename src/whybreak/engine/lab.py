@@ -22,6 +22,8 @@ from whybreak.trial.signature import last_lines, reported_tests, signature_of
 from whybreak.trial.stdin import SharedInput
 
 HOUR = 3600.0
+PATIENCE = 20.0
+"""Seconds that a baseline gets beyond a derived timeout, since bad may only be slower than good."""
 VOID_TRIES = 4
 
 
@@ -107,13 +109,17 @@ class Lab:
         self.check_time()
         if self.runs_allowed < 1:
             raise OutOfBudget(f"--max-runs ({self.options.max_runs}) is used up.")
-        run = Run(Future(), [Watch(lambda chunk: None, lambda: self.timeout)])
+        run = Run(Future(), [self._watch(purpose)])
         self._runs.append((purpose, run))
         if self._inline:
             run.future.set_result(self._observe(job, run, purpose))
         else:
             run.future = self._pool.submit(self._observe, job, run, purpose)
         return run
+
+    def _watch(self, purpose: Purpose) -> Watch:
+        patience = PATIENCE if purpose is Purpose.BASELINE and not self.options.timeout else 0.0
+        return Watch(lambda chunk: None, lambda: self.timeout + patience)
 
     def job(self, command: Sequence[str], plan: Plan) -> Job:
         return Job(command, plan, self.stdin.write_to if self.stdin else None, [self._junit] if self._junit else [])
@@ -122,7 +128,7 @@ class Lab:
         redact = self.redactor.text
         for attempt in range(VOID_TRIES):
             if attempt:
-                run.watches.append(Watch(lambda chunk: None, lambda: self.timeout))
+                run.watches.append(self._watch(purpose))
             output, watch = Output(self._pattern), run.watches[-1]
             if run.stopped:
                 return None

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from whybreak.model.difference import Difference
 from whybreak.model.plan import HOME, PROJECT, TEMPORARY, Plan
 from whybreak.report.redact import Redactor
+from whybreak.runners.runner import Entrance
 from whybreak.trial.hints.knowledge import is_label
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
@@ -38,6 +39,7 @@ def reproduce_line(
     plan: Plan,
     varied: Sequence[Difference],
     inherited: Mapping[str, str],
+    entrance: Entrance,
     command: Sequence[str],
     folder: str | None,
     redactor: Redactor,
@@ -52,9 +54,10 @@ def reproduce_line(
     values |= {d.change.name: d.change.bad for d in cause if TEMPORARY in (values[d.change.name] or "")}
     unset = [word for name, value in values.items() if value is None for word in ("-u", quote(name))]
     odd = not all(map(_NAME.fullmatch, values))
-    words = ["env", *unset] if unset or odd else []
+    words = [quote(redactor.text(word)) for word in entrance.client]
+    words += ["env", *unset] if unset or odd or entrance.client else []
     for name, value in values.items():
         if value is not None and TEMPORARY not in value:
             words.append(f"{quote(name)}={_word(redactor.value(name, value))}")
-    words += (_word(redactor.text(word)) for word in command)
-    return " ".join([f"cd {quote(folder)} &&", *words] if folder else words)
+    words += (_word(redactor.text(word)) for word in (*entrance.entrypoint, *command))
+    return " ".join([f"cd {quote(folder)} &&", *words] if folder and not entrance.client else words)

@@ -57,7 +57,7 @@ class Session:
         self.redactor = Redactor(enabled=not request.options.show_values)
         self.redactor.learn([*os.environ.items(), *request.options.env.items()])
         self.command: Sequence[str] = () if callable(request.command) else request.command or ()
-        self.redactor.learn_arguments(self.command)
+        self.redactor.learn_arguments([*self.command, *request.options.docker_run_args])
         self._diagnosis: Diagnosis | None = None
         self._runner: Runner | None = None
 

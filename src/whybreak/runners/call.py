@@ -42,7 +42,7 @@ def open_runner(venue: Venue, check: Check) -> Iterator[Runner]:
 
 class CallRunner:
     where = "this process"
-    one_at_a_time = None
+    one_at_a_time = entrance = None
 
     def __init__(self, venue: Venue, check: Check) -> None:
         self._venue, self._check = venue, check

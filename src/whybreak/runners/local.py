@@ -15,7 +15,7 @@ from whybreak.runners.environment import Places, environment_of
 from whybreak.runners.files import Collector, write_outside
 from whybreak.runners.host import Host
 from whybreak.runners.process import cannot_start, run_process
-from whybreak.runners.runner import Ended, Job, Runner, Venue, Watch
+from whybreak.runners.runner import Ended, Entrance, Job, Runner, Venue, Watch
 from whybreak.trial.workspace.copies import Copies
 from whybreak.trial.workspace.in_place import InPlace
 from whybreak.trial.workspace.overlay import WHOLE_MACHINE, Overlay, bubblewrap, bubblewrap_can, overlay_works
@@ -57,6 +57,7 @@ class LocalRunner:
         self._runs = 0
         self.site = Host(trusted=venue.trusted)
         self.inherited: Mapping[str, str] = system.environment()
+        self.entrance = Entrance()
         self.one_at_a_time = "--in-place has only one project to run in" if venue.options.in_place else None
 
     @property

@@ -82,6 +82,16 @@ class Ended:
     """The run was spoiled by where it ran (an eviction, a lost connection), and is to be made again."""
 
 
+@dataclass(frozen=True)
+class Entrance:
+    """How a user starts a command where trials ran. This machine needs no words."""
+
+    client: Sequence[str] = ()
+    """The words that start a program there."""
+    entrypoint: Sequence[str] = ()
+    """The words that come between the variables and the command."""
+
+
 class Watch:
     """Takes a run's output, keeps its clock, and says when to stop it."""
 
@@ -127,6 +137,10 @@ class Runner(Protocol):
     @property
     def one_at_a_time(self) -> str | None:
         """Why trials cannot run side by side, if they cannot."""
+
+    @property
+    def entrance(self) -> Entrance | None:
+        """None if no single line leads there."""
 
     def run(self, job: Job, watch: Watch) -> Ended:
         """Build the plan, run the command, and leave no trace of either. Called from several threads at once.

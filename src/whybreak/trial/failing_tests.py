@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from whybreak.model.signature import FailedTest
+from whybreak.trial.exceptions import CHAINED, root_in, with_root
 
 MOST_TESTS = 2000
 _DURATION = r"(?: \(?\d[\d.]* ?m?s\)?)?"
@@ -75,11 +76,13 @@ def _of_pytest(text: str) -> Iterator[FailedTest]:
         bodies.setdefault(title, []).append(body.partition("- Captured ")[0])
     for name, brief in _PYTEST_SUMMARY.findall(text):
         body = (bodies.get(name.partition("::")[2].replace("::", ".") or name) or [""]).pop(0)
-        raised = [line[1:].strip() for block in _PYTEST_RAISED.findall(body)[-1:] for line in block.split("\n")]
+        blocks = ([line[1:].strip() for line in block.split("\n")] for block in _PYTEST_RAISED.findall(body))
+        chain = [next(filter(None, map(_typed, lines)), "") for lines in blocks] or [""]
         # The summary's own account is cut to the terminal's width, which may leave only the type.
         brief = _typed(brief)
         brief = brief.partition(":")[0] if brief.endswith("...") else brief
-        yield FailedTest(name, next(filter(None, map(_typed, raised)), brief), _line(body))
+        error = with_root(chain[-1], chain[0] if CHAINED.search(body) else None) if chain[-1] else brief
+        yield FailedTest(name, error, _line(body))
 
 
 def _of_others(text: str) -> Iterator[FailedTest]:
@@ -89,7 +92,7 @@ def _of_others(text: str) -> Iterator[FailedTest]:
         if name not in suites and "failureType: 'subtestsFailed'" not in body:
             # Since Python 3.11, unittest repeats the method's name after its class.
             name = re.sub(r"^(\w+)( \([\w.]+)\.\1\)", r"\1\2)", " ".join(name.split()))
-            yield FailedTest(name, _error(body), _line(body))
+            yield FailedTest(name, (error := _error(body)) and with_root(error, root_in(body)), _line(body))
 
 
 def _error(body: str) -> str:

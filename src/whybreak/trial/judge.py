@@ -56,6 +56,7 @@ class Judge:
         self._good_status: int | None = 0
         self.targets: list[Signature] = []
         self._rewordings: list[Signature] = []
+        self._lookalikes: list[set[object]] = []
         self._bad_runs: list[Signature] = []
         self.wary = False
         """Whether a run that does not match, but exits otherwise than the good one, counts as another failure."""
@@ -89,6 +90,11 @@ class Judge:
         return Outcome.BUG if bug else Outcome.OTHER
 
     def shown(self, run: Observation) -> Shown | None:
+        if self._lookalikes:
+            own = self.comparer.particulars(self.signature(run))
+            nearest = min(len(own ^ other) for other in self._lookalikes)
+            if all(nearest < len(own ^ self.comparer.particulars(target)) for target in self.targets):
+                return None
         found = (self.comparer.shown(target, self.signature(run)) for target in self.targets + self._rewordings)
         return max(filter(None, found), key=lambda shown: shown.likeness, default=None)
 
@@ -127,6 +133,14 @@ class Judge:
         """Take a run's failure as the bug in other words."""
         if self.outcome(run) is Outcome.OTHER and self.signature(run).status == self.targets[0].status:
             self._rewordings.append(self.signature(run))
+
+    def is_exact(self, run: Observation) -> bool:
+        """Whether a run failed as bad does in every particular."""
+        return self.comparer.particulars(self.signature(run)) in map(self.comparer.particulars, self.targets)
+
+    def learn_lookalike(self, run: Observation) -> None:
+        """From now on, a run that is nearer to this one than to bad's is another failure."""
+        self._lookalikes.append(self.comparer.particulars(self.signature(run)))
 
     def _learn_again(self, run: Observation) -> None:
         """Whatever differs between runs of the bad setup does not tell failures apart. Its commonest failure wins."""

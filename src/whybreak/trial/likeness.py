@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +14,11 @@ _TOKEN = re.compile(r"[\w<>]+")
 _ERROR_TYPE = re.compile(r"(?:[\w$]+\.)*([A-Z]\w*)(?::|$| \[)|(expect)\(")
 _EXCEPTION = re.compile(r"[\w.$]+(?:Error|Exception)(?: \[\w+\])?: ")
 _QUOTED = re.compile(r"'([\w.$-]+)'")
+_SUBJECT = re.compile(r"\b[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b|(?<=['\"])[A-Za-z][\w.]*(?=['\"])")
+_ABOUT_HTTP = re.compile(r"(?i)status|http|response|(?:Client|Server) Error|\b20[014]\b")
+_HTTP_FAILURE = re.compile(r"(?<![\w.:-])(?:4[0-2]\d|50\d)(?![\w.-])")
+FEW = 2
+"""A line that names more than this is taken for an echo of the setup, not for a message about those names."""
 _ASSERTIONS = ("AssertionError", "AssertionFailedError", "Failed", "expect")
 _STAND_INS = "None undefined null unset <path> <id> <redacted> <time> <duration>"
 _LEVELS = {"trace", "debug", "info", "warn", "warning", "err", "error", "fatal", "critical"}
@@ -38,10 +43,9 @@ class Shown(NamedTuple):
 
 
 class Comparer:
-    def __init__(self, echoes: Iterable[str] = ()) -> None:
-        """`echoes` are the names and values that differ, which a failure may repeat without being about them."""
-        self._texts = list(echoes)
-        self._echoes: set[str] | None = None
+    def __init__(self, names: Iterable[str] = (), values: Iterable[str] = ()) -> None:
+        """The names and values that differ, which a failure may repeat without being about them."""
+        self._texts = list(names), list(values)
         self._words = lru_cache(maxsize=4096)(self._stable_words)
         self.least = Likeness.SIMILAR
         self._harmless: set[str] = set()
@@ -53,9 +57,15 @@ class Comparer:
         self._harmless |= lines
         self._harmless_words.update(map(self._words, lines))
 
+    @cached_property
+    def _values(self) -> set[str]:
+        return set(_TOKEN.findall(" ".join([*self._texts[1], _STAND_INS])))
+
+    @cached_property
+    def _echoes(self) -> set[str]:
+        return self._values.union(_TOKEN.findall(" ".join(self._texts[0])))
+
     def _stable_words(self, line: str) -> tuple[str, ...]:
-        if self._echoes is None:
-            self._echoes = set(_TOKEN.findall(" ".join([*self._texts, _STAND_INS])))
         echoes = self._echoes
         words = (w for w in _TOKEN.findall(line) if w not in echoes and not any(map(str.isdigit, w)))
         # A value may be part of a name, as in orders_staging, or be put in capitals.
@@ -68,7 +78,8 @@ class Comparer:
             return Likeness.SAME
         one, other = sorted((one, other), key=lambda line: len(self._words(line)))
         shorter, longer = self._words(one), self._words(other)
-        if shorter and (shorter == longer or (_within(shorter, longer) and self._names(one) <= self._names(other))):
+        alike = shorter == longer or (_within(shorter, longer) and self._names(one) <= self._names(other))
+        if shorter and alike and not (self._differ_in_subject(one, other) or self._differ_in_status(one, other)):
             return Likeness.SIMILAR
         if self.least is Likeness.LOOSE and _mostly_alike(shorter, longer):
             return Likeness.LOOSE
@@ -85,6 +96,33 @@ class Comparer:
         )
         same_tests = [test.name for test in one.tests] == [test.name for test in other.tests]
         return one.status == other.status and same_tests and len(errors[0]) == len(errors[1]) > 0 and all(alike)
+
+    def _differ_in_subject(self, one: str, other: str) -> bool:
+        """As "No module named 'boto3'" and "'psycopg2'" do, or two missing variables."""
+        own, others = self._subjects(one), self._subjects(other)
+        return 0 < len(own) <= FEW and 0 < len(others) <= FEW and not (own <= others or others <= own)
+
+    def _subjects(self, line: str) -> set[str]:
+        """The names that a line is about, without their numbers. Those that hold a value only echo it."""
+        subjects = set()
+        for name in _SUBJECT.findall(line):
+            parts = [name] if name.isupper() else [name, *re.split(r"[._]", name)]
+            if self._values.isdisjoint([*parts, name.lower()]):
+                subjects.add(re.sub(r"\d", "", name))
+        return subjects
+
+    def _differ_in_status(self, one: str, other: str) -> bool:
+        """Most numbers change harmlessly. A 403 and a 413 are two failures."""
+        own, others = (
+            set(_HTTP_FAILURE.findall(line)) - self._values if _ABOUT_HTTP.search(line) else set()
+            for line in (one, other)
+        )
+        return bool(own and others) and own.isdisjoint(others)
+
+    def particulars(self, signature: Signature) -> set[object]:
+        """All that a run said that could tell it from another, however little."""
+        lines = (self._words(line) for line in (*signature.errors, *signature.lines))
+        return {*signature.tests, *signature.raised, *lines}
 
     def _names(self, line: str) -> int:
         """How many words were set aside that may yet be what the line is about, as in "No module named psycopg2"."""
@@ -166,7 +204,8 @@ class Comparer:
         if kind != other_kind:
             return Likeness.NONE if kind and other_kind else self.of_lines(one.error, other.error)
         if kind in _ASSERTIONS or (kind and not (":" in one.error and ":" in other.error)):
-            return Likeness.NONE if one.line and other.line and one.line != other.line else Likeness.SIMILAR
+            elsewhere = one.line and other.line and one.line != other.line
+            return Likeness.NONE if elsewhere or self._differ_in_status(one.error, other.error) else Likeness.SIMILAR
         return self.of_lines(one.error, other.error)
 
     def _shared_lines(self, target: Sequence[str], run: Sequence[str], *, weak: bool) -> list[tuple[str, Likeness]]:

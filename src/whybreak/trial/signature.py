@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from whybreak.model.signature import FailedTest, Signature
-from whybreak.trial import failing_tests
+from whybreak.trial import exceptions, failing_tests
 
 MOST_LINES = 40
 LONGEST_LINE = 400
@@ -28,22 +28,6 @@ _CHANGING = [
         (r"\s+", " "),
     )
 ]
-_PYTHON_RAISED = re.compile(
-    r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)+(\S.*)$"
-    r"(?!(?:\n.+)*\n\n(?:During handling|The above exception))",
-    re.MULTILINE,
-)
-_AFTER_A_FRAME = re.compile(
-    r"^([ \t]*+)File \".*, line \d.*\n(?:\1 .*\n){0,9}[ \t]*+([\w.]+(?:Error|Exception): .*)$"
-    r"(?!(?:\n.*\S){0,9}\n\s*\n *(?:During handling|The above exception))",
-    re.MULTILINE,
-)
-"""Tools that catch an exception print its last frames under a heading of their own, or indented."""
-_RAISED = re.compile(
-    r"^(?:Uncaught |Exception in thread \S+ )?((?:[\w.$]*(?:Error|Exception)(?: \[\w+\])?: .*(?=(?:\n.*){0,12}\n\s+at )"
-    r"|panic: .*|(?:Syntax|Indentation)Error: .*))$",
-    re.MULTILINE,
-)
 _ERROR_WORD = re.compile(
     r"error|exception|fatal|fail|panic|abort|cannot|can't|could not|couldn't|unable to|not found|no such|denied"
     r"|refused|invalid|assert|segmentation|err!"
@@ -93,8 +77,7 @@ def signature_of(text: str, status: int | None, redact: Callable[[str], str], *,
     errors = [
         line for line in lines if _ERROR_WORD.search(low := line.lower()) and _ERROR_WORD.search(_FLAG.sub("", low))
     ]
-    raised = [*_PYTHON_RAISED.findall(text), *_RAISED.findall(text)] if errors or "Traceback" in text else []
-    raised = raised or [line for _, line in (_AFTER_A_FRAME.findall(text) if errors else ())]
+    raised = exceptions.in_output(text) if errors or "Traceback" in text else []
     return Signature(
         status=status,
         hung=hung,

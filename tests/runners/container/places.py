@@ -101,3 +101,11 @@ class Namespace:
             return None
 
         return eventually(find)
+
+
+def pasted(report):
+    """The output of a report's line to reproduce the failure, which must fail."""
+    line = report["causes"][0]["reproduce"]
+    done = subprocess.run(["bash", "-c", line], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert done.returncode, line
+    return done.stdout + done.stderr

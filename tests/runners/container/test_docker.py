@@ -7,7 +7,7 @@ import pytest
 
 from tests.project import WHYBREAK, causes
 from tests.runners.container import images
-from tests.runners.container.places import APP, eventually, running, wrap
+from tests.runners.container.places import APP, eventually, pasted, running, wrap
 
 pytestmark = pytest.mark.usefixtures("docker")
 BUSYBOX = "local/busybox:1"
@@ -68,6 +68,16 @@ def test_a_command_that_only_the_image_has_runs_on_the_images_files_with_the_can
     report = project.bisect(*configs(project), *QUICK, "--docker-image", APP, "--", "sh", "serve.sh")
     assert causes(report) == [["/mode"]]
     assert report["where"].endswith("in its own /app")
+
+
+def test_the_line_to_reproduce_starts_a_container_and_holds_no_secret(project):
+    image = images.derive("localhost/wrapped:2", BUSYBOX, 'ENTRYPOINT ["sh"]')
+    project.write("sub/check.sh", '[ -z "$MODE" ] || { echo "error: $MODE in $(ls /.dockerenv) $SEAT"; exit 1; }')
+    given = [f"--docker-run-arg={word}" for word in ("-e", "SEAT=b", "--env=DB_PASSWORD=hunter-two")]
+    options = [*project.setups(bad={"MODE": "odd"}, noise=0), *QUICK, "--cwd", "sub", "--docker-image", image, *given]
+    report = project.bisect(*options, "--", "check.sh")
+    assert "error: odd in /.dockerenv b" in pasted(report)
+    assert "hunter-two" not in str(report)
 
 
 def test_each_run_starts_from_the_same_project_and_container(project):

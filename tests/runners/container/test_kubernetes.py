@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.project import causes
-from tests.runners.container.places import APP, eventually, running, wrap
+from tests.runners.container.places import APP, eventually, pasted, running, wrap
 from whybreak.errors import InputError, SetupError
 from whybreak.model.plan import Runtime
 
@@ -136,6 +136,14 @@ def test_a_search_with_jobs_needs_only_its_role_and_leaves_nothing(project, name
     assert report["where"].endswith(f"in the namespace {namespace.name}, in the image's own /app")
     assert "one at a time" not in report["stderr"]
     eventually(lambda: not namespace.items("jobs,pods,secrets"), 10)
+
+
+@pytest.mark.parametrize("option", ["--kube-pod", "--kube-image"])
+def test_the_line_to_reproduce_runs_in_the_cluster(project, namespace, option):
+    where = [option, namespace.start_pod(APP) if option == "--kube-pod" else APP, "--kube-namespace", namespace.name]
+    check = '[ -z "$MODE" ] || { echo "error: $MODE, $IN_IMAGE"; exit 1; }'
+    report = project.bisect(*project.setups(bad={"MODE": "odd"}, noise=0), *QUICK, *where, "--", "sh", "-c", check)
+    assert "error: odd, yes" in pasted(report)
 
 
 def test_a_job_is_sent_the_project_without_ignored_files_and_waits_for_a_full_quota(project, namespace):

@@ -14,7 +14,7 @@ from whybreak.model.events import Notice
 from whybreak.runners.container.script import Script, changes_of
 from whybreak.runners.container.survey import Layout, inside
 from whybreak.runners.docker.image import Image, mount
-from whybreak.runners.runner import Ended, Job, Runner, Venue, Watch
+from whybreak.runners.runner import Ended, Entrance, Job, Runner, Venue, Watch
 from whybreak.trial.workspace.copies import Copies
 from whybreak.trial.workspace.snapshot import Snapshot
 
@@ -46,6 +46,14 @@ class DockerRunner:
             not self._image.trusted
         )
         return f"{self._image.title}, in {files}{manner}"
+
+    @property
+    def entrance(self) -> Entrance:
+        venue, options = self._venue, self._venue.options
+        project = [mount(venue.project, inside(venue.project)), f"--workdir={inside(venue.project / venue.folder)}"]
+        ours = [*([] if self._own_files else project), *(["--entrypoint="] if self._image.entrypoint else [])]
+        client = ["docker", "run", "--rm", *options.docker_run_args, *ours, str(options.docker_image)]
+        return Entrance(client, self._image.entrypoint)
 
     def run(self, job: Job, watch: Watch) -> Ended:
         with self._prepared(job) as (script, launch, mounts):

@@ -33,13 +33,14 @@ from whybreak.runners.kubernetes.cluster import (
 )
 from whybreak.runners.kubernetes.lease import Lease, job_manifest
 from whybreak.runners.kubernetes.watcher import PodWatcher
-from whybreak.runners.runner import Ended, Job, Venue, Watch
+from whybreak.runners.runner import Ended, Entrance, Job, Venue, Watch
 
 START = 600.0
 """Seconds that a Job may take to start, beyond its wait for our other Jobs: time for a new node and a large image."""
 LOOK_EVERY = 5.0
 """Seconds between looks at a Job that has no pod."""
 VALUES = "/.whybreak-values"
+_IN_A_COPY = ", in a copy of the project"
 _STARTING = ("ContainerCreating", "PodInitializing")
 
 
@@ -67,6 +68,11 @@ class JobRunner:
     def where(self) -> str:
         return f"Kubernetes Jobs of {self._image}, in the namespace {self._lease.namespace}{self._place}"
 
+    @property
+    def entrance(self) -> Entrance | None:
+        once = ["--rm", "--stdin", "--restart=Never", f"--image={self._image}", "--command", "--"]
+        return None if self._place == _IN_A_COPY else Entrance([*self._cluster.kubectl, "run", "whybreak", *once])
+
     def run(self, job: Job, watch: Watch) -> Ended:
         refuse_builds(job.plan)
         venue, survey = self._venue, self._survey
@@ -80,7 +86,7 @@ class JobRunner:
             self._place = f", in the image's own {survey.folder}"
         else:
             if named or is_repository(venue.source):
-                self._place = ", in a copy of the project"
+                self._place = _IN_A_COPY
                 script.unpack(self._packed().write_to, project)
             script.add(f"mkdir -p {quote(layout.folder)}")
         script.begin(layout.folder)

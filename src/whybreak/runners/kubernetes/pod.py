@@ -18,7 +18,7 @@ from whybreak.runners.kubernetes.cluster import (
     status_of,
     trouble_of,
 )
-from whybreak.runners.runner import Ended, Job, Venue, Watch
+from whybreak.runners.runner import Ended, Entrance, Job, Venue, Watch
 
 CHECK_EVERY = 3.0
 """A failing run has the pod's health checked, if that was last done more than these seconds ago."""
@@ -46,6 +46,7 @@ class PodRunner:
             raise SetupError(f"The pod {self._name} {trouble or 'is not running'}.")
         self._identity, self._checked = status["containerID"], time.monotonic()
         self.site = site_of(self._identity)
+        self.entrance = Entrance([*cluster.kubectl, "exec", f"--container={self._container}", self._name, "--"])
         self._shell = cluster.shell_in(self._name, self._container)
 
         heard, output = ask_container(self._shell, survey_script(), 60)
