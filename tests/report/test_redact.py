@@ -101,3 +101,25 @@ def test_a_secret_that_is_the_cause_is_named_and_shown_as_changed(project):
     [change] = report["causes"][0]["changes"]
     assert (change["good"], change["bad"]) == ("<redacted>", "<redacted, changed>")
     assert "the-old-one → the-new-one" in project.run("bisect", *setups, "--show-values", "--", *command).stdout
+
+
+@pytest.mark.parametrize("padding", [0, 30_000])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<property>\n  <name>db.password</name>\n  <value>@@</value>\n</property>\n",
+        "{{ if .db }}\nenv:\n- name: DB_PASSWORD\n  value: @@\n{{ end }}\n",
+        "{{ if .db }}\nkind: Secret\nstringData:\n  db: @@\n{{ end }}\n",
+        'SECRET_KEY = (\n    "@@"\n)\n',
+    ],
+)
+def test_a_secret_in_a_hunk_is_known_by_a_name_on_an_earlier_line(project, text, padding):
+    for side, secret in (("old", "orchard77"), ("new", "orchard88")):
+        project.write(f"{side}.conf", "# nothing\n" * padding + text.replace("@@", secret))
+    shown = project.run("diff", "old.conf", "new.conf").stdout
+    assert "<redacted" in shown and "orchard" not in shown
+
+
+def test_the_token_of_an_address_is_kept_out_of_errors(project):
+    done = project.run("inspect", "http://localhost/bad.json?token=orchard77")
+    assert "?token=<redacted>" in done.stderr

@@ -57,6 +57,14 @@ def test_a_value_is_hidden_by_its_name(name):
         "requirepass @@",
         "CREATE USER me WITH PASSWORD '@@'",
         "ENV API_TOKEN @@",
+        "DB_PASSWORD ?= @@",
+        'password: process.env.DB_PASSWORD || "@@"',
+        "const key = process.env['API_KEY'] ?? '@@';",
+        'os.getenv("DB_PASSWORD") or "@@"',
+        "<name>db.password</name>\n  <value>@@</value>",
+        "<password><![CDATA[@@]]></password>",
+        "localhost:5432:shop:app:@@",
+        "-uroot -p@@",
         "│ DB_PASSWORD │ @@ │",
     ],
 )
@@ -139,3 +147,13 @@ def test_a_secret_that_was_cut_short_is_hidden_too(form):
 def test_a_value_that_was_narrowed_in_the_middle_of_a_secret_shows_no_part_of_it():
     change = Change("env", "STORE", None, "postgres://me:ab,cd@db/shop", narrowed=("postgres://me:ab", "cd@db/shop"))
     assert Redactor().deep(change).narrowed == ("postgres://me:<redacted>", "<redacted>@db/shop")
+
+
+@pytest.mark.parametrize("printed", ["'plum'\\''s & pears'", "plum\\'s\\ \\&\\ pears", "plum&#x27;s &amp; pears"])
+def test_a_secret_is_hidden_as_a_shell_or_a_page_quotes_it(printed):
+    assert "pears" not in knowing(DB_PASSWORD="plum's & pears").text(printed)
+
+
+def test_a_secret_within_a_secret_is_hidden_on_its_own():
+    redactor = knowing(CREDENTIALS=f'{{"client_id": "shop", "client_secret": "{SECRET}"}}')
+    assert redactor.text(f"got {SECRET} for shop") == "got <redacted> for shop"

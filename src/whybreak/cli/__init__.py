@@ -9,6 +9,6 @@ def main() -> None:
     if sys.argv[1:] == ["--version"]:
         print(f"whybreak {__version__}")
         return
-    from whybreak.cli.group import run
+    from whybreak.cli.group import run_and_exit
 
-    sys.exit(run(sys.argv[1:]))
+    run_and_exit(sys.argv[1:])

@@ -3,12 +3,13 @@
 import importlib
 import io
 import os
+import re
 import signal
 import sys
 import time
 from collections.abc import Callable
 from types import FrameType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -111,12 +112,21 @@ def run(arguments: list[str], on_error: Callable[[str], None] = lambda message: 
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 141
     except Exception as error:
+        from whybreak.report.redact import Redactor
         from whybreak.report.words import printable_lines
 
         message = str(error) if isinstance(error, WhybreakError | OSError) else _describe_bug(error)
+        message = re.sub(r"(?i)https?://\S+[^\s:.,]", lambda address: Redactor().text(address[0]), message)
         click.echo("whybreak: " + "\n".join(printable_lines(message)), err=True)
         on_error(message)
         return 1 if isinstance(error, InputError | OSError) else 5
+
+
+def run_and_exit(arguments: list[str]) -> NoReturn:
+    code = run(arguments)
+    for number in system.STOP_SIGNALS:  # an exception in an exit handler would show a traceback
+        signal.signal(number, signal.SIG_DFL)
+    sys.exit(code)
 
 
 def _describe_bug(error: Exception) -> str:

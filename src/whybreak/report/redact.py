@@ -1,6 +1,7 @@
 """The one place where secrets are taken out. Reports, events, errors and signatures all pass through it."""
 
 import base64
+import html
 import itertools
 import json
 import re
@@ -130,7 +131,7 @@ def _recognised(name: str, value: str) -> list[Span]:
         # With no password in it, a web address is secret by its path. nginx's proxy_pass is no password.
         by_path = "hook" in name.lower() or (not found and "http" in url[0] and says(name) < Says.PASSWORD)
         return found + [(url.end(), len(value))] * by_path
-    return [(0, len(value))]
+    return [*found, (0, len(value))]
 
 
 def _forms(secret: str) -> Iterator[str]:
@@ -141,6 +142,8 @@ def _forms(secret: str) -> Iterator[str]:
             raw = part.encode("utf-8", "replace")
             yield from (part, unquote(part), quote(raw, safe=""), quote_plus(raw), base64.b64encode(raw).decode())
             yield from (json.dumps(part)[1:-1], repr(part)[1:-1], repr(raw)[2:-1])
+            yield from (html.escape(part), html.escape(part, quote=False), part.replace("'", "'\\''"))
+            yield re.sub(r"[^\w%+./:=@#~-]", r"\\\g<0>", part)  # as `printf %q` has it
 
 
 def _alone(secret: str) -> str:

@@ -96,9 +96,11 @@ class ConfigFactor(Factor):
     def values(self) -> Iterable[tuple[str, str]]:
         found: dict[tuple[str, str], None] = {}
         for mix in self._mixes.values():
-            changed = None if self._context.site else mix.settings.all
+            changed, whole = mix.settings.all, self._context.site is not None
             for side, file in enumerate((mix.settings.good, mix.settings.bad)):
-                found.update(dict.fromkeys(values.in_file(file, changed, side, by_lines=mix.settings.by_lines)))
+                found.update(
+                    dict.fromkeys(values.in_file(file, changed, side, whole=whole, by_lines=mix.settings.by_lines))
+                )
         return found
 
     def repro(self, chosen: Sequence[Difference], path: Path) -> bytes:

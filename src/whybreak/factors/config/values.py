@@ -8,6 +8,7 @@ from whybreak.factors.config.spelling import leaves
 from whybreak.model.config import ConfigFile, Node
 from whybreak.report.secrets import names_a_secret
 
+READ_WHOLE = 2**17
 _IN_A_LINE = re.compile(
     r"""(?<![\w.-])([A-Za-z][\w.-]{1,80})["']?(?:>|[ \t]*[:=]+>?[ \t]*|[ \t]+)"""
     r"""(?=(?:"([^"\n]{1,500})"|'([^'\n]{1,500})'|([^\s<;,]{1,500})))"""
@@ -20,16 +21,18 @@ def in_lines(text: str) -> Iterator[tuple[str, str]]:
 
 
 def in_file(
-    file: ConfigFile, changed: Sequence[Setting] | None, side: int, *, by_lines: bool
+    file: ConfigFile, changed: Sequence[Setting], side: int, *, whole: bool, by_lines: bool
 ) -> Iterator[tuple[str, str]]:
-    """Given the settings that changed, values that are never shown are left out unless their name is a secret's."""
-    edits = [edit for setting in changed or () for edit in setting.edits]
+    """Without `whole`, values that are never shown are left out unless their name is a secret's."""
+    edits = [edit for setting in changed for edit in setting.edits]
     if by_lines or file.root is None:
-        yield from in_lines(file.text if changed is None else "\n".join(e.shown[side] or "" for e in edits if e.shown))
+        shown = "\n".join(edit.shown[side] or "" for edit in edits if edit.shown)
+        yield from in_lines(file.text if whole else shown)
+        yield from (("", text) for text in _surroundings(file.text, shown))
         return
     documents = file.root.children if file.root.shape == "documents" else [file.root]
     members = [member for document in documents for member in _data_of_a_secret(document)]
-    if changed is None:
+    if whole:
         members += [("", document) for document in documents]
     else:
         members += [(edit.name, node) for edit in edits if edit.spot and (node := (edit.old, edit.new)[side])]
@@ -41,6 +44,14 @@ def in_file(
                 yield name, written
             if leaf.value.count("\n") > 1:
                 yield from in_lines(leaf.value)
+
+
+def _surroundings(text: str, shown: str) -> list[str]:
+    """A secret's name may stand some lines above it, outside the hunk."""
+    if len(text) <= READ_WHOLE:
+        return [text]
+    lines, wanted = text.splitlines(), set(filter(None, map(str.strip, shown.splitlines())))
+    return [*{"\n".join(lines[max(at - 3, 0) : at + 1]) for at, line in enumerate(lines) if line.strip() in wanted}]
 
 
 def _data_of_a_secret(document: Node) -> list[tuple[str, Node]]:
