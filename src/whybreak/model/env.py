@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from whybreak.model.setup import Unknown, Variables
 
@@ -24,3 +25,5 @@ class Dump(Variables):
     steps: Mapping[str, Mapping[str, str | Unknown | None]] = field(default_factory=dict)
     """For each step of a CI job, by its script, where its variables differ from the dump's. None is unset."""
     failed_step: str | None = None
+    dotenv_path: Path | None = None
+    """Where it lies, if it is a dotenv file."""

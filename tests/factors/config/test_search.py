@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import whybreak
-from tests.project import causes
+from tests.project import causes, needs
 from whybreak.errors import InputError
 
 GOOD = "# The pool.\ncountry: no\npool:\n  size: 5  # each\n  name: main\nlevel: info\n"
@@ -298,3 +298,20 @@ def test_a_secret_in_a_config_file_is_shown_nowhere(project, name, template):
     assert found(report)
     assert "hunter2" not in repr(report) + repr(whybreak.diff(f"old/{name}", name))
     assert "bad-hunter2" in repr(whybreak.diff(f"old/{name}", name, show_values=True))
+
+
+def test_a_script_that_names_a_file_behind_a_link_out_of_the_project_is_refused(project, tmp_path):
+    (tmp_path / "c.yaml").write_text("size: 2")
+    (project.path / "conf").symlink_to(tmp_path)
+    project.write("old.yaml", "size: 1")
+    with pytest.raises(InputError, match="lies outside the project"):
+        whybreak.bisect("old.yaml", "conf/c.yaml", ["sh", "-c", "grep -q 1 conf/c.yaml"])
+
+
+@needs("make")
+def test_a_file_that_make_includes_is_a_config_file(project):
+    project.write("old.mk", "OPT=-O2\n")
+    project.write("config.mk", "OPT=-O3\n")
+    project.write("Makefile", b"include config.mk\nall:\n\ttest $(OPT) = -O2\n")
+    [cause] = whybreak.bisect("old.mk", "config.mk", ["make"]).causes
+    assert [(change.kind, change.bad) for change in cause.changes] == [("config", "OPT=-O3")]

@@ -215,3 +215,13 @@ def test_two_of_ten_thousand_variables_are_found_in_few_runs(project):
     report = whybreak.bisect(good, bad, command, hints=False)
     assert sorted(change.name for change in report.causes[0].changes) == ["V17", "V9001"]
     assert report.runs.total < 45
+
+
+@pytest.mark.parametrize(("name", "command"), [(".env", ["sh", "app.sh"]), ("ci.env", ["sh", "app.sh", "ci.env"])])
+def test_a_dotenv_file_that_the_program_loads_too_holds_each_trials_own_mix(project, name, command):
+    project.write("good.env", "WORKERS=1\nGONE='a b'\n")
+    project.write(name, "WORKERS=2\nSTRICT=1\nOTHER=1\n")
+    project.write("app.sh", '. "./${1:-.env}"; [ "$WORKERS$STRICT" != 21 ]')
+    before = project.contents()
+    assert causes(project.bisect("--good", "good.env", "--bad", name, "--", *command)) == [["STRICT", "WORKERS"]]
+    assert project.contents() == before

@@ -9,10 +9,11 @@ from msgspec import structs
 from whybreak import system
 from whybreak.errors import InputError
 from whybreak.factors.env import locales, pieces
+from whybreak.factors.env.loaded import loaded_files, with_loaded
 from whybreak.factors.env.places import MACHINE_NAMES, SHELL_STATE, Relocation, is_missing_place, is_to_be_created
 from whybreak.factors.env.repro import dotenv_text
 from whybreak.factors.env.search_path import SearchPath
-from whybreak.factors.env.sides import Side, sides_of
+from whybreak.factors.env.sides import sides_of
 from whybreak.factors.factor import Context, Factor
 from whybreak.model.difference import Difference, Pieces
 from whybreak.model.plan import TEMPORARY, Plan, readable
@@ -26,7 +27,7 @@ Value = str | Unknown | None
 
 
 def compare(pairs: Sequence[Pair[Variables]], context: Context) -> Factor:
-    return VariableFactor(*sides_of(pairs, context), context, with_places=False)
+    return VariableFactor(pairs, context, with_places=False)
 
 
 class VariableFactor(Factor):
@@ -35,8 +36,10 @@ class VariableFactor(Factor):
     A name that is not in `_good` keeps this machine's value.
     """
 
-    def __init__(self, good: Side, bad: Side, notes: Sequence[str], context: Context, *, with_places: bool) -> None:
-        self._sides, self._notes, self._context, self._with_places = (good, bad), notes, context, with_places
+    def __init__(self, pairs: Sequence[Pair[Variables]], context: Context, *, with_places: bool) -> None:
+        good, bad, notes = sides_of(pairs, context)
+        self._pairs, self._sides, self._context, self._with_places = pairs, (good, bad), context, with_places
+        self._loaded = loaded_files(pairs, context)
         self._known = [{n: v for n, v in side.values.items() if isinstance(v, str)} for side in self._sides]
         self._relocations = [Relocation(self._known[at], complete=self._sides[at].complete) for at in (GOOD, BAD)]
         on_this_machine = context.site is not None and context.site.is_host
@@ -121,7 +124,9 @@ class VariableFactor(Factor):
 
     def add_to(self, plan: Plan, chosen: Sequence[Difference]) -> Plan:
         changed = {d.change.name: self._applied(d.change.name, _sides(d)[BAD], BAD) for d in chosen}
-        return locales.with_locales(plan.adding(variables=self._base | changed), self._context)
+        return locales.with_locales(
+            with_loaded(plan.adding(variables=self._base | changed), self._loaded), self._context
+        )
 
     def split(self, difference: Difference) -> Pieces | None:
         old, new = _sides(difference)
@@ -140,7 +145,7 @@ class VariableFactor(Factor):
     def widened(self) -> Factor | None:
         if not self._holds_places:
             return None
-        return VariableFactor(*self._sides, self._notes, self._context, with_places=True)
+        return VariableFactor(self._pairs, self._context, with_places=True)
 
     def values(self) -> Iterable[tuple[str, str]]:
         return (item for side in self._known for item in side.items())

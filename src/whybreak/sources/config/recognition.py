@@ -11,7 +11,7 @@ ENDINGS = {
     "toml": "toml",
     "ini": "ini cfg cnf flake8 pylintrc coveragerc editorconfig gitconfig npmrc pypirc",
     "properties": "properties",
-    "text": "conf config xml plist hcl tf tfvars json5 jsonl j2 jinja jinja2 tpl tmpl erb js cjs mjs ts py rb lua",
+    "text": "conf config xml plist hcl tf tfvars json5 jsonl j2 jinja jinja2 tpl tmpl erb js cjs mjs ts py rb lua mk",
 }
 TEMPLATE_MARK = re.compile(r"(?<!\$)\{\{|\{%|<%|(?<![\w@])@[\w.-]+@|(?<=[:=] )\$\{(?!\{)")
 _BY_ENDING = {ending: format for format, endings in ENDINGS.items() for ending in endings.split()}

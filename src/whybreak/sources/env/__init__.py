@@ -1,6 +1,7 @@
 """Environment snapshots, told apart by content. Each form has its module, with `recognises` and `read`."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePath
 from types import ModuleType
 
@@ -68,7 +69,8 @@ def _read_dotenv(document: Document, format: str | None) -> Setup:
         reading, end = exports.scan(text, 0)
         if text[end:].strip() or "\0" in text or "$" in text.replace("$'", ""):
             raise
-    return reading.setup(document.label)
+    part = replace(reading.part(document.label), dotenv_path=None if document.revision else document.path)
+    return Setup(document.label, (part,), notes=reading.remarks(document.label))
 
 
 READERS = (Reader(("printenv",), 15, _is_dump, _read_dump), Reader(("dotenv",), 40, _is_dotenv, _read_dotenv))
