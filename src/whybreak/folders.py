@@ -6,11 +6,14 @@ import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from whybreak import system
 
 SCRATCH_PREFIX = "whybreak-run-"
+NEAR = 3
+MOST_NEAR = 500
 
 
 def project_root(folder: Path) -> Path:
@@ -96,3 +99,14 @@ def holds_something_else(path: Path, mark: bytes) -> bool:
         return False
     with path.open("rb") as file:
         return mark not in file.read(2**16)
+
+
+def folders_near(root: Path) -> list[Path]:
+    """A folder and the nearest below it, where a repository keeps its parts. Installed packages are none of those."""
+    found = [root]
+    for folder in islice(found, MOST_NEAR):
+        if len(folder.parts) - len(root.parts) < NEAR and not (folder / "pyvenv.cfg").exists():
+            with suppress(OSError), os.scandir(folder) as entries:
+                names = sorted(entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
+                found += (folder / name for name in names if name not in ("node_modules", ".git"))
+    return found[:MOST_NEAR]

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -18,9 +18,35 @@ PYTHON = re.compile(r"(python|pypy)[\d.]*t?w?(\.exe)?")
 PROJECT_RUNNERS = ("uv", "poetry", "pdm", "pipenv")
 """Their `run` uses the project's own environment."""
 _WHICH_PYTHON = {"poetry": ("env", "info", "--executable"), "pipenv": ("--py",)}
+_RUN_OPTIONS = re.compile(
+    r"(?:(?:-[qv]+|--|--(?:quiet|frozen|locked|offline|no-sync|all-extras|all-groups|(?:no-)?dev)"
+    r"|--(?:extra|group)[= ]\S+) )*"
+)
+"""Those that only say how the project's own environment is brought up to date."""
+_OWN_ENVIRONMENT = re.compile(r"(?:-p|--(?:python|isolated|no-project|script|with(?:-\w+)?))[= ]")
 _NOT_PYTHON = ("node", "npm", "npx", "yarn", "pnpm")
 _HEADER = re.compile(rb"^(Name|Version): *(\S+)", re.MULTILINE)
 _SHOW_PATH = "import sys; del sys.path[:sys.path[:1] == ['']]; import json; print('\\n' + json.dumps(sys.path))"
+
+
+def command_run_by(command: Sequence[str]) -> list[str] | None:
+    """What `uv run` or its like starts in the project's own environment."""
+    if len(command) < 3 or Path(command[0]).stem not in PROJECT_RUNNERS or command[1] != "run":
+        return None
+    options = _RUN_OPTIONS.match(" ".join(command[2:]))
+    inner = list(command[2 + len(options[0].split() if options else ()) :])
+    if inner and (inner[0] == "-m" or inner[0].endswith(".py")):
+        return ["python", *inner]
+    return inner if inner and not inner[0].startswith("-") else None
+
+
+def run_in_own_environment(command: Sequence[str]) -> bool:
+    """Whether `uv run` is told to use another Python, or other packages, than the project's."""
+    if [*(Path(word).stem for word in command[:1]), *command[1:2]] != ["uv", "run"]:
+        return False
+    words = " ".join(command[2:])
+    options = _RUN_OPTIONS.match(words)
+    return bool(_OWN_ENVIRONMENT.match(words, options.end() if options else 0))
 
 
 def normalised(name: str) -> str:

@@ -4,9 +4,11 @@ import signal
 import subprocess
 import sys
 import time
+import venv
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 import whybreak
 from tests.capsules.bug_report import BugReport, read
@@ -133,7 +135,7 @@ def test_a_path_or_a_word_that_merely_ends_like_the_users_own_is_kept(monkeypatc
     monkeypatch.setenv("HOME", "/home/ann")
     monkeypatch.setenv("USER", "ann")
     privacy = Privacy(Path("/app"), Redactor())
-    kept = "import '@/app'; ./app /apple /app.js cannot annotate"
+    kept = "import '@/app'; ./app /apple /app.js cannot annotate ann(xs) @pytest.ann.slow"
     assert privacy.exact(kept) == kept
     assert (
         privacy.shown("-I/app/x <b>/home/ann</b> Ann's /home/anna")
@@ -197,6 +199,37 @@ def test_a_node_command_records_nested_copies_and_no_python(project):
     capsule = whybreak.capture(["node", "-e", ""])
     assert capsule.npm_packages.packages["node_modules/a/node_modules/b"].version == "2.0.0"
     assert (len(capsule.npm_packages.packages), capsule.python_packages, [*capsule.runtimes]) == (3, None, ["node"])
+
+
+@needs("node")
+@pytest.mark.parametrize("command", [["node", "web/t.js"], ["sh", "-c", "cd web && node t.js"], ["sh", "all.sh"]])
+def test_the_packages_of_a_subfolder_that_the_command_names_are_recorded(project, command):
+    project.write("all.sh", "node web/t.js")
+    project.write("web/t.js", "")
+    for part, version in (("api", "1.0.0"), ("web", "2.0.0")):
+        project.write(f"{part}/package.json", "{}")
+        project.write(f"{part}/node_modules/a/package.json", json.dumps({"name": "a", "version": version}))
+    capsule = whybreak.capture(command)
+    assert (capsule.npm_packages.folder, capsule.npm_packages.packages["node_modules/a"].version) == ("web", "2.0.0")
+    assert [entry.name for entry in capsule.left_out] == ["api/node_modules"]
+
+
+def test_the_environment_of_a_subfolder_that_the_command_names_is_recorded(project):
+    for part in ("api", "jobs"):
+        venv.create(project.path / part / ".venv", symlinks=True)
+    assert whybreak.capture(["sh", "-c", "cd jobs && .venv/bin/python -V"]).python_environment == "jobs/.venv"
+
+
+def test_a_secret_of_a_dotenv_file_in_a_subfolder_is_kept_out(project):
+    project.write("services/api/.env", "DB_PASSWORD=plainwords\n")
+    capsule = whybreak.capture(["cut", "-d=", "-f2", "services/api/.env"])
+    assert capsule.run.output == ("<redacted>",)
+
+
+def test_a_python_that_uv_sets_up_for_one_run_is_not_mistaken_for_the_projects(project):
+    capsule = whybreak.capture([find_uv_bin(), "run", "-q", "--isolated", "--python", sys.executable, "python", "-V"])
+    assert (capsule.runtimes, capsule.python_packages) == ({}, None)
+    assert [entry.name for entry in capsule.left_out] == ["Python and its packages"]
 
 
 def test_a_command_that_is_stopped_is_recorded_as_hanging(project):

@@ -6,7 +6,7 @@ import pytest
 
 import whybreak
 from tests.capsules.bug_report import BugReport, needs_sandbox, reasons, rewrite
-from tests.project import WHYBREAK
+from tests.project import WHYBREAK, needs
 
 pytestmark = needs_sandbox
 BY_ZONE = '[ "$TZ" != Asia/Tokyo ] || { echo "error: wrong day in $PWD/data for $USER"; exit 1; }\n'
@@ -141,3 +141,12 @@ def test_what_stops_a_replay_is_named(project):
     report.reporter.commit()
     with pytest.raises(whybreak.InputError, match="fetch it"):
         whybreak.replay(report.capture("later"))
+
+
+@needs("node", "npm")
+def test_a_script_that_yarn_ran_is_replayed_without_yarn(project):
+    files = {"package.json": '{"scripts": {"test": "node t.js"}}', "t.js": "throw new Error('no sum')"}
+    capsule = BugReport(project, "", files).capture("bad", command=["npm", "test"])
+    rewrite(capsule, lambda data: data["run"].update(command=["yarn", "test"]))
+    assert project.json("replay", capsule)["status"] == "reproduced"
+    assert "Give another command after --" in project.json("replay", capsule, "--", "no-such-tool")["message"]

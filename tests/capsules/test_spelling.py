@@ -28,6 +28,11 @@ def test_any_text_comes_back_from_its_spelling(text):
         ("sub/../../anywhere/tool", "tool"),
         ("uv run pytest", "pytest"),
         ("uv run a.py", "python a.py"),
+        ("uv run --frozen --extra dev -m pytest -q", "python -m pytest -q"),
+        ("uv run --with six pytest", "uv run --with six pytest"),
+        ("yarn test -u", "npm run --silent test -- -u"),
+        ("pnpm run test -- -u", "npm run --silent test -- -u"),
+        ("yarn install", "yarn install"),
         ("./bin/test", "./bin/test"),
         (f"{PROJECT}/bin/test", f"{PROJECT}/bin/test"),
         ("tools/environment/bin/test", "tools/environment/bin/test"),
@@ -35,4 +40,4 @@ def test_any_text_comes_back_from_its_spelling(text):
     ],
 )
 def test_a_program_of_the_reporters_machine_is_found_among_what_was_rebuilt(captured, replayed):
-    assert portable_command(captured.split()) == tuple(replayed.split())
+    assert portable_command(captured.split(), {"test"}) == tuple(replayed.split())

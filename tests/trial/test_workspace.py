@@ -121,6 +121,14 @@ def test_a_command_may_rename_a_folder(project, workspace):
 
 
 @every_way
+def test_a_command_may_rename_a_temporary_file_into_the_project(project, workspace):
+    command = project.script(
+        "import tempfile; env('A') and os.replace(tempfile.mkstemp()[1], 'out'); assert not env('M')"
+    )
+    assert causes(project.bisect(*project.setups({}, {"A": "1", "M": "1"}, noise=0), "--", *command)) == [["M"]]
+
+
+@every_way
 def test_a_run_in_a_subfolder_sees_the_whole_repository_and_its_history(project, workspace):
     project.write("top.txt", "")
     project.write("sub/run.sh", 'test -e ../top.txt && git diff --quiet HEAD || exit 125; test -z "$M"')

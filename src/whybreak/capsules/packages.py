@@ -12,6 +12,7 @@ from typing import Literal
 from whybreak import system
 from whybreak.capsules.fields import fitting
 from whybreak.capsules.privacy import Privacy, Private
+from whybreak.folders import folders_near
 from whybreak.installed import python_packages
 from whybreak.model.capsule import FilePath, LeftOut, NpmEntry, NpmPath, NpmTree, PythonEntry, PythonName
 
@@ -39,14 +40,25 @@ def runtimes_used(
     script = head if head.startswith("#!") else ""
     if used := _named_in(os.path.basename(program)) or _named_in(script.partition("\n")[0]):
         return dict.fromkeys(used, program)
-    files = [*command[1:20], *["Makefile"] * (os.path.basename(program) == "make")]
-    text = " ".join([*command, script, *(_start_of(folder / name) for name in files)])
+    text = f"{_text_of(command, folder)} {script}"
     written_for = {n for n, signs in _SIGNS.items() for f in (folder, project) for s in signs if any(f.glob(s))}
     programs = dict.fromkeys(_named_in(text) | written_for, program)
-    for prefix in (mark.parent for f in (project, folder) for mark in f.glob("*/pyvenv.cfg")):
-        if f"{prefix.name}/{system.SCRIPTS}/" in text:  # the script starts it, or activates it
-            programs["python"] = str(prefix / system.SCRIPTS / "python")
+    prefixes = (near for root in (folder, project) for near in folders_near(root) if (near / "pyvenv.cfg").exists())
+    named = [prefix for prefix in prefixes if f"{prefix.name}/{system.SCRIPTS}/" in text]  # to start or activate it
+    if prefix := next((p for p in named if _is_named(p.parent, folder, text)), next(iter(named), None)):
+        programs["python"] = str(prefix / system.SCRIPTS / "python")
     return programs
+
+
+def _text_of(command: Sequence[str], folder: Path) -> str:
+    """A command, and the scripts that it names."""
+    files = [*command[:20], *["Makefile"] * any(os.path.basename(word) == "make" for word in command[:1])]
+    return " ".join([*command, *(_start_of(folder / name) for name in files)])
+
+
+def _is_named(below: Path, folder: Path, text: str) -> bool:
+    path = folder in below.parents and below.relative_to(folder).as_posix()
+    return bool(path and re.search(rf"(?<![\w-]){re.escape(path)}(?![\w-])", text))
 
 
 def _start_of(path: str | Path) -> str:
@@ -96,11 +108,26 @@ def npm_root(folder: Path, project: Path) -> Path | None:
     return next(iter(installed), None)
 
 
-def record_npm(folder: Path, project: Path, privacy: Privacy, left_out: list[LeftOut]) -> NpmTree | None:
+def _npm_roots(command: Sequence[str], folder: Path, project: Path) -> list[Path]:
+    """The folders with installed packages that a command may use, the likeliest first."""
+    below = [near for near in folders_near(folder)[1:] if (near / "node_modules").is_dir()]
+    texts = (" ".join(command), _text_of(command, folder))
+    typed, scripted = ([near for near in below if _is_named(near, folder, text)] for text in texts)
+    roots = (npm_root(start, project) for start in (*typed, folder, *scripted, *below))
+    return list(dict.fromkeys(filter(None, roots)))
+
+
+def record_npm(
+    command: Sequence[str], folder: Path, project: Path, privacy: Privacy, left_out: list[LeftOut]
+) -> NpmTree | None:
     from whybreak.sources.npm.installed import npm_packages
 
-    if (root := npm_root(folder, project)) is None or (installed := npm_packages(root, project)) is None:
+    roots = _npm_roots(command, folder, project)
+    if not roots or (installed := npm_packages(roots[0], project)) is None:
         return None
+    for other in roots[1:]:
+        name = privacy.shown((other / "node_modules").relative_to(project).as_posix())
+        left_out.append(LeftOut(name, "a capsule holds the npm packages of one folder; capture from within another"))
     recorded = {}
     for path, package in sorted(installed.packages.items()):
         try:

@@ -133,7 +133,7 @@ def _reasons(good: Capsule, bad: Capsule, project: Path, *, both_ran: bool) -> d
     command = [unspell(word, project=".", home="~") for word in bad.run.command]
     line = shlex.join(["whybreak", "capture", *words, "--", *command])
     return (
-        dict.fromkeys(names, "value not captured; `whybreak capture --include-env NAME` records one")
+        dict.fromkeys(names, "value not captured; capturing with --include-env NAME records one")
         | dict.fromkeys(asked, f"value not captured; ask for a new capsule from `{line}`")
         | dict.fromkeys(secret, "value not captured, since a capsule never holds a secret")
         | dict.fromkeys(names & OF_THE_MACHINE, "belongs to the machine that it was captured on")

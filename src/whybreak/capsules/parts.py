@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import structs
@@ -10,7 +10,7 @@ from msgspec import structs
 from whybreak.capsules.machine import NOT_INSTALLED, PACKAGE_MANAGERS
 from whybreak.capsules.spelling import unspell
 from whybreak.errors import InputError
-from whybreak.installed import PROJECT_RUNNERS
+from whybreak.installed import command_run_by
 from whybreak.model.capsule import Capsule, Hashed
 from whybreak.model.fact import Facts
 from whybreak.model.file import Edits
@@ -20,6 +20,7 @@ from whybreak.model.report import NotVaried
 from whybreak.model.runtime import Runtimes
 from whybreak.model.setup import Part, Recording, Unknown, Variables
 from whybreak.model.signature import FailedTest
+from whybreak.sources.npm.manifest import manifest_in, table
 
 UNKNOWN_SOURCE = "unknown"
 _ELSEWHERE = re.compile(
@@ -91,17 +92,25 @@ def recording_of(capsule: Capsule, project: Path, commit: str | None) -> Recordi
         tests=tuple(FailedTest(here(test.name), here(test.error)) for test in run.signature.tests),
         **{tier: tuple(map(here, getattr(run.signature, tier))) for tier in ("raised", "errors", "lines")},
     )
-    command = None if run.command_redacted else portable_command([unspell(word) for word in run.command])
+    scripts = table(manifest_in(project / run.folder), "scripts")
+    command = None if run.command_redacted else portable_command([unspell(word) for word in run.command], scripts)
     return Recording(signature, "\n".join(run.output), command, run.folder, commit)
 
 
-def portable_command(command: Sequence[str]) -> tuple[str, ...]:
+def _with_npm(command: list[str], scripts: Collection[str]) -> list[str]:
+    """A trial has no Yarn or pnpm. npm runs a script of package.json as they do."""
+    script = command[2:] if command[1:2] == ["run"] else command[1:]
+    if command[0] not in ("yarn", "pnpm") or not script or script[0] not in scripts:
+        return command
+    return ["npm", "run", "--silent", script[0], "--", *script[1 + (script[1:2] == ["--"]) :]]
+
+
+def portable_command(command: Sequence[str], scripts: Collection[str] = ()) -> tuple[str, ...]:
     """The command, made to find its program among the runtimes and packages that a trial is given."""
     program, *arguments = command
     if _ELSEWHERE.fullmatch(path := program.replace("\\", "/")):
         program = posixpath.basename(path).removesuffix(".exe")
-    if program in PROJECT_RUNNERS and arguments[:1] == ["run"] and arguments[1:] and not arguments[1].startswith("-"):
-        program, *arguments = ["python"] * arguments[1].endswith(".py") + arguments[1:]
+    program, *arguments = command_run_by([program, *arguments]) or _with_npm([program, *arguments], scripts)
     if not program or program.startswith("-"):
         raise InputError("The capsule's command does not start with a program. Ask for a fresh capture.")
     return "python" if re.fullmatch(r"python3\.\d+", program) else program, *arguments

@@ -41,8 +41,8 @@ class Privacy:
         with suppress(OSError, KeyError):
             names.add(getpass.getuser())
         personal = [name for name in names if len(name) > 1 and name.lower() not in _NOBODY_IN_PARTICULAR]
-        # A short name counts only as a word, since it is part of many others.
-        word = rf"(?:(?<![^\W\d_])|(?<=%2F)|(?<=\\[nt])){_any_of(personal)}s?(?![^\W\d_])"
+        # A short name counts only as a word, since it is part of many others. `max(xs)` and `pytest.mark` are code.
+        word = rf"(?:(?<![^\W\d_])|(?<=%2F)|(?<=\\[nt]))(?<!pytest\.){_any_of(personal)}s?(?![^\W\d_]|\()"
         self._user = re.compile(f"{_any_of(name for name in personal if len(name) > 6)}|{word}", re.IGNORECASE)
 
     def portable(self, text: str) -> str:

@@ -18,7 +18,8 @@ from whybreak.capsules.repository import record_repository
 from whybreak.capsules.running import Ran
 from whybreak.capsules.spelling import spell
 from whybreak.capsules.variables import Hasher, record_variables
-from whybreak.installed import python_of
+from whybreak.folders import folders_near
+from whybreak.installed import python_of, run_in_own_environment
 from whybreak.model.capsule import Capsule, LeftOut, Machine, Repository, Run, RuntimeVersion, Text
 from whybreak.model.plan import HOME, PROJECT
 from whybreak.model.signature import FailedTest
@@ -36,7 +37,11 @@ class Recorder:
         self.environment = system.environment()
         self._left_out: list[LeftOut] = []
         self._privacy = Privacy(project, Redactor())
-        known = [*self.environment.items(), *_dotenv_values({folder, project}), *(("SECRET", s) for s in secrets)]
+        known = [
+            *self.environment.items(),
+            *_dotenv_values({*folders_near(folder), *folders_near(project)}),
+            *(("SECRET", s) for s in secrets),
+        ]
         self._privacy.redactor.learn((name, self._privacy.portable(value)) for name, value in known)
         self._privacy.redactor.learn_arguments([self._privacy.portable(word) for word in command])
 
@@ -83,6 +88,9 @@ class Recorder:
     ) -> Capsule:
         """`programs` names the runtimes to record, each with the program whose runtime it is."""
         environment, privacy, left_out = self.environment, self._privacy, self._left_out
+        if run_in_own_environment(self._command):
+            left_out.append(LeftOut("Python and its packages", "uv made an environment of its own for this run"))
+            programs = {name: program for name, program in programs.items() if name != "python"}
         python = "python" in programs and python_of(programs["python"], environment, self._project)
         runtimes = {}
         for name, program in sorted(programs.items()):
@@ -107,7 +115,7 @@ class Recorder:
             if python
             else None,
             python_environment=packages.environment_within(self._project, python, privacy) if python else None,
-            npm_packages=packages.record_npm(self._folder, self._project, privacy, left_out)
+            npm_packages=packages.record_npm(self._command, self._folder, self._project, privacy, left_out)
             if "node" in programs
             else None,
             left_out=tuple(left_out),

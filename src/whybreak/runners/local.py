@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from whybreak import builders, system
-from whybreak.errors import InputError, ResetError
+from whybreak.errors import InputError, ResetError, SetupError
 from whybreak.model.events import Notice
 from whybreak.runners.environment import Places, environment_of
 from whybreak.runners.files import Collector, write_outside
@@ -105,14 +105,24 @@ class LocalRunner:
         if status == 1 and view.mounts and edges[0].startswith(b"bwrap: "):
             reason = edges[0].decode(errors="replace").strip().rpartition(": ")[2]
             if edges[0].startswith(b"bwrap: execvp"):
-                raise cannot_start(job.command[0], reason, shutil.which(job.command[0]))
+                raise self._cannot_start(job.command[0], reason)
             raise ResetError(f"{edges[0].decode(errors='replace').strip()}. Try WHYBREAK_WORKSPACE=copy.")
-        if status and way == "overlay" and any(w in edges[1] for w in _CANNOT_RENAME) and not self._snapshot.live:
-            self._way = "bind"
-            self._venue.notify(Notice("The command renames a folder, which an overlay forbids. Using a copy instead."))
+        if status and any(word in edges[1] for word in _CANNOT_RENAME) and (freer := self._freer_way(way)):
+            self._way = freer
+            self._venue.notify(Notice(f"The command renames what a mount forbids. Running it {WAYS[freer]}."))
             return Ended(status, void=True)
         self._check_original(way)
         return Ended(status, collected)
+
+    def _cannot_start(self, program: str, reason: str) -> SetupError:
+        return cannot_start(program, reason, shutil.which(program))
+
+    def _freer_way(self, way: str) -> str | None:
+        """An overlay cannot rename a folder. No mount lets a file be renamed in from the temporary folder."""
+        if way == "overlay":
+            return None if self._snapshot.live else "bind"
+        would_work = self._venue.scratch.stat().st_dev == self._venue.project.stat().st_dev
+        return "copy" if way == "bind" and would_work and self.site.trusted else None
 
     def _start(self, job: Job, provision: builders.Provision, view: View, watch: Watch, relocate: bool) -> int | None:
         root = view.written if relocate else self._venue.project

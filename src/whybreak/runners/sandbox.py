@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from whybreak import builders, system
-from whybreak.errors import InputError
+from whybreak.errors import InputError, SetupError
 from whybreak.runners.bubble import PATH, Bubble, read_only
 from whybreak.runners.environment import Places, environment_of
 from whybreak.runners.host import Host, platform_key
@@ -88,6 +88,12 @@ class SandboxRunner(LocalRunner):
     @property
     def where(self) -> str:
         return f"a sandbox on this machine, {'with' if self._venue.options.network else 'without'} a network"
+
+    def _cannot_start(self, program: str, reason: str) -> SetupError:
+        return SetupError(
+            f"Cannot start {program} in the sandbox: {reason}. It has only the system's programs and what was rebuilt. "
+            "Give another command after --."
+        )
 
     def _start(self, job: Job, provision: builders.Provision, view: View, watch: Watch, relocate: bool) -> int | None:
         with self._confined(job, provision, view) as (command, descriptor):
