@@ -244,3 +244,18 @@ def test_packages_follow_the_python_that_a_trial_runs_on(project, index):
     report = project.bisect(*sides, *python("import arrays, backport"))
     assert (culprit(report)["name"], culprit(report)["moved_with"]) == ("python", ["arrays"])
     assert sorted(report["varied"]) == ["arrays", "python"]
+
+
+def test_releases_at_the_boundary_that_fail_differently_are_named_with_their_failure(project, index):
+    for version, code in (("1.0", ""), ("2.0", "raise OSError('no disk')"), ("3.0", "raise KeyError('rate')")):
+        index.publish("lib", version, code)
+    change = culprit(project.bisect(*pins(project, "lib==1.0", "lib==3.0"), *python("import lib")))
+    assert change["note"] == "Releases between them fail differently (OSError: no disk): 2.0."
+
+
+def test_a_pin_that_is_later_than_the_date_is_not_put_down_to_the_registry(warm_project):
+    warm_project.write(
+        "pyproject.toml", '[project]\nname = "a"\nversion = "1"\ndependencies = ["packaging==23.1", "six"]'
+    )
+    report = warm_project.bisect("--good", "2022-06-01", "--bad", "2023-06-01", *python(""))
+    assert "It requires a later release" in report["message"]

@@ -103,7 +103,10 @@ def verdict_of(inquiry: Inquiry) -> tuple[Status, str]:
                 "was not varied, or in a config or lock file: add a further --good and --bad for it."
             )
         case Ending.RANDOM:
-            return "inconclusive", "The failure comes and goes whatever the setup. No difference explains it."
+            return "inconclusive", (
+                "The failure comes and goes whatever the setup. No difference explains it. "
+                "If it stays once it has come, a run may have left something behind outside the project."
+            )
         case Ending.TOO_FLAKY:
             return "inconclusive", "The command is too flaky for any cause to be established."
     for label, entry, agreed in (("good", good, inquiry.good), ("bad", bad, inquiry.bad)):

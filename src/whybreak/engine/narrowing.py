@@ -13,6 +13,7 @@ from whybreak.model.difference import Difference, Pieces, Releases
 from whybreak.model.events import Notice
 from whybreak.model.outcome import Outcome, Purpose
 from whybreak.model.report import Change, OtherFailure
+from whybreak.report.words import listed
 from whybreak.search import BoundarySearch, CauseSearch, Ending, Rigour, indices_of
 from whybreak.trial.judge import Judge
 
@@ -65,15 +66,28 @@ def _narrow_releases(inquiry: Inquiry, context: Sequence[Difference], member: Di
     found = driver.search
     if not found.confirmed:
         return structs.replace(member.change, note="Runs of its releases disagreed, so none is named.")
-    last_good, between = versions[found.last_good], versions[found.last_good + 1 : found.first_bad]
-    skipped = f"Releases between them could not be installed or judged: {', '.join(between)}." if between else None
+    last_good = versions[found.last_good]
     return structs.replace(
         member.change,
         first_bad=versions[found.first_bad],
         last_good=last_good,
         pin=releases.pin(last_good),
-        note=skipped or member.change.note,
+        note=" ".join(_between(driver, versions)) or member.change.note,
     )
+
+
+def _between(driver: Driver[BoundarySearch], versions: Sequence[str]) -> Iterator[str]:
+    """What is known of the releases between the last good one and the first bad one."""
+    runs = {entry.trial.mask.bit_length(): entry for entry in driver.log}
+    groups: dict[str, list[str]] = {}
+    for at in range(driver.search.last_good + 1, driver.search.first_bad):
+        entry, how = runs.get(at), "were not tried"
+        if entry and entry.seen and entry.outcome is Outcome.OTHER:
+            how = f"fail differently ({driver.experiment.judge.failures(entry.seen)[0]})"
+        elif entry:
+            how = "could not be installed or judged"
+        groups.setdefault(how, []).append(versions[at])
+    return (f"Releases between them {how}: {listed(group, 12)}." for how, group in groups.items())
 
 
 def step_weight(one: str, other: str) -> float:

@@ -9,6 +9,7 @@ from whybreak.model.events import Notice
 from whybreak.model.outcome import Outcome, Purpose
 from whybreak.search import CauseSearch, Trial
 from whybreak.trial.judge import Observation
+from whybreak.trial.likeness import may_be_reworded
 
 
 class Review:
@@ -59,7 +60,7 @@ class Review:
         judge, differences = self._judge, self._driver.experiment.comparison.differences
         for member, seen in self._leave_outs(runs):
             differs = differences[member].change.kind == "runtime" and judge.outcome(seen) is Outcome.OTHER
-            if differs and seen not in self._taught and judge.comparer.is_reworded(judge.targets[0], seen.signature):
+            if differs and seen not in self._taught and may_be_reworded(judge.targets[0], seen.signature):
                 self._taught.add(seen)
                 judge.learn_rewording(seen)
                 return True

@@ -20,6 +20,7 @@ _HTTP_FAILURE = re.compile(r"(?<![\w.:-])(?:4[0-2]\d|50\d)(?![\w.-])")
 FEW = 2
 """A line that names more than this is taken for an echo of the setup, not for a message about those names."""
 _ASSERTIONS = ("AssertionError", "AssertionFailedError", "Failed", "expect")
+_OF_ANY_PROGRAM = ("Error", "Exception", "RuntimeError")
 _STAND_INS = "None undefined null unset <path> <id> <redacted> <time> <duration>"
 _LEVELS = {"trace", "debug", "info", "warn", "warning", "err", "error", "fatal", "critical"}
 BRIEF = 3
@@ -81,21 +82,9 @@ class Comparer:
         alike = shorter == longer or (_within(shorter, longer) and self._names(one) <= self._names(other))
         if shorter and alike and not (self._differ_in_subject(one, other) or self._differ_in_status(one, other)):
             return Likeness.SIMILAR
-        if self.least is Likeness.LOOSE and _mostly_alike(shorter, longer):
+        if self.least is Likeness.LOOSE and shorter and SequenceMatcher(None, shorter, longer).ratio() >= 0.5:
             return Likeness.LOOSE
         return Likeness.NONE
-
-    def is_reworded(self, one: Signature, other: Signature) -> bool:
-        """Whether two runs end in one type of exception, about the same names, in mostly the same words."""
-        errors = [[test.error for test in s.tests] or s.raised for s in (one, other)]
-        alike = (
-            _type_of(a) == _type_of(b)
-            and set(_QUOTED.findall(a)) == set(_QUOTED.findall(b))
-            and _mostly_alike(self._words(a), self._words(b))
-            for a, b in zip(*errors, strict=True)
-        )
-        same_tests = [test.name for test in one.tests] == [test.name for test in other.tests]
-        return one.status == other.status and same_tests and len(errors[0]) == len(errors[1]) > 0 and all(alike)
 
     def _differ_in_subject(self, one: str, other: str) -> bool:
         """As "No module named 'boto3'" and "'psycopg2'" do, or two missing variables."""
@@ -225,8 +214,18 @@ class Comparer:
         return [pair for pair in shared if not alien or len(self._words(pair[0])) >= BRIEF or _type_of(pair[0])]
 
 
-def _mostly_alike(one: Sequence[str], other: Sequence[str]) -> bool:
-    return bool(one) and SequenceMatcher(None, one, other).ratio() >= 0.5
+def may_be_reworded(one: Signature, other: Signature) -> bool:
+    """Whether two runs end in a runtime's own exception of one type, and not about different names."""
+
+    def alike(error: str, another: str) -> bool:
+        names, other_names = set(_QUOTED.findall(error)), set(_QUOTED.findall(another))
+        related = not (names and other_names and names.isdisjoint(other_names))
+        return related and _type_of(error) == _type_of(another) not in (None, *_OF_ANY_PROGRAM, *_ASSERTIONS)
+
+    errors, others = ([test.error for test in s.tests] or s.raised for s in (one, other))
+    same_tests = [test.name for test in one.tests] == [test.name for test in other.tests]
+    in_step = one.status == other.status and same_tests and len(errors) == len(others) > 0
+    return in_step and all(map(alike, errors, others))
 
 
 def _within(shorter: Sequence[str], longer: Sequence[str]) -> bool:

@@ -148,3 +148,10 @@ def test_a_runtime_is_not_blamed_for_how_it_words_an_exception(here, on_node_14,
     here.write("app.js", f"if (process.env.MODE) undefined[process.version < 'v16' ? '{on_node_14}' : 'size']")
     setups = [*sides(here, "14.21.3", "16.20.2"), *here.setups(bad={"MODE": "odd"}, noise=1)]
     assert causes(here.bisect(*setups, "--no-narrow", "--", "node", "app.js")) == [cause]
+
+
+def test_a_runtime_is_not_blamed_for_wholly_other_words(here):
+    variables = here.setups({"OPTIONS": "{}"}, {"OPTIONS": "[1,]"}, noise=0)
+    command = ["node", "-e", "JSON.parse(process.env.OPTIONS)"]
+    report = here.bisect(*sides(here, "16.20.2", OWN_NODE), *variables, "--no-narrow", "--", *command)
+    assert causes(report) == [["OPTIONS"]]

@@ -42,7 +42,8 @@ def complete(side: Side, known: Mapping[str, PythonPackage]) -> list[str]:
         )
     except BuildError as error:
         problem = f"{side.label} cannot be resolved for Python {side.target.version}."
-        if "missing an upload date" in error.output and "no version" in error.output:
+        undated = "missing an upload date" in error.output and "was published" not in error.output
+        if undated and "no version" in error.output:
             problem += " A registry that does not say when its files were published cannot be asked by date."
         elif "exclude-newer" in error.output:
             problem += " It requires a later release. Try a later date, or a lock file of that time, as REV:path."
