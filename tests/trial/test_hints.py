@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -44,6 +45,33 @@ def test_a_variable_that_a_compiled_program_may_read_goes_first(project):
 def test_a_runtimes_own_switch_goes_first(project):
     runs, said = search(project, python(project, "sys.exit(not __debug__)"), {"PYTHONOPTIMIZE": "1"})
     assert runs <= 2 and "runtimes obey it" in said
+
+
+def test_a_variable_that_the_failing_line_uses_goes_before_others_that_were_read(project):
+    names = [f"{chr(65 + i * 7 % 26)}_NOISE_{i}" for i in range(20)]
+    source = f"others = [os.getenv(name) for name in {names}]\nlimit = os.getenv('QUOTA_LIMIT')\nassert not limit, 'no'"
+    runs, said = search(project, python(project, source))
+    assert runs <= 2 and "the failing line uses it" in said
+
+
+@pytest.mark.parametrize("runtime", ["python", pytest.param("node", marks=needs("node"))])
+def test_a_variable_goes_first_if_a_package_of_the_traceback_read_it(project, runtime):
+    if runtime == "python":
+        project.write("site-packages/strict/__init__.py", f"import os\nassert not os.getenv({HIDDEN}), 'no'")
+        command = python(project, "sys.path.append('site-packages'); import strict")
+    else:
+        project.write("node_modules/strict/index.js", f"if (process.env[{HIDDEN}]) throw new Error('no')")
+        command = ["node", "-e", "require('strict')"]
+    assert "a package on the way to the error read it" in search(project, command)[1]
+
+
+def test_a_setting_goes_first_if_the_error_has_words_of_its_name(project):
+    keys = [f"option_{letter}" for letter in "abcdefghijklmnop"]
+    for name, value in (("good.json", False), ("bad.json", True)):
+        project.write(name, json.dumps(dict.fromkeys([*keys, "noUnusedLocals"], value)))
+    command = ["sh", "-c", "! grep -q 's.: true' bad.json || { echo 'error: a local is unused'; exit 1; }"]
+    report = project.bisect("--good", "good.json", "--bad", "bad.json", "--", *command)
+    assert (causes(report), report["runs"]["search"] <= 2) == ([["/noUnusedLocals"]], True)
 
 
 def test_misleading_hints_convict_nobody(project):

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from whybreak.model.difference import Difference
 from whybreak.runners.runner import Job, Runner, Venue
 from whybreak.trial.hints import knowledge, probe, source
-from whybreak.trial.hints.clues import Clues, plain
+from whybreak.trial.hints.clues import Clues, packages_in, plain, stems
 from whybreak.trial.judge import Observation
 
 IN_ERROR = 150.0
@@ -19,6 +19,8 @@ IN_OUTPUT = 6.0
 VALUE_IN_ERROR = 40.0
 VALUE_IN_OUTPUT = 4.0
 ON_TOPIC = 12.0
+SHARED_WORD = 5.0
+ON_THE_WAY = 8.0
 INNERMOST = 4.0
 IN_TRACEBACK = 6.0
 IN_SOURCE = 15.0
@@ -28,7 +30,6 @@ USUAL = 3.0
 UNUSED = 0.12
 ECHO = 8
 """Output that names more differences than this, and a third of all, is an echo of the setup."""
-_OF_A_RUNTIME = {"python": "PYTHON", "node": "NODE_"}
 _VALUE_PIECE = re.compile(r"[^\s,;:'\"\[\]{}]{4,200}")
 _COMMON_VALUES = frozenset({"true", "false", "none", "null", "test", "error", "http", "https", "default"})
 
@@ -44,13 +45,14 @@ class Hints:
         self._source = source.words_of(command, venue.source / venue.folder, venue.source)
         self._source_plain = set(map(plain, self._source))
         self._compiled = source.names_in_program(command[0], runner.inherited) if self.observes else set()
-        self._clues = Clues()
+        self._project = venue.source / venue.folder
+        self._clues = Clues(self._project)
 
     def observing(self, job: Job) -> Job:
         return probe.observing(job, self._runner.inherited) if self.observes else job
 
     def learn(self, good: Observation, bad: Observation) -> None:
-        self._clues = Clues(good, bad)
+        self._clues = Clues(self._project, good, bad)
 
     def weights(self, differences: Sequence[Difference]) -> list[float]:
         return [prod(ratio for ratio, _ in found) for found in self._weigh(differences)]
@@ -79,11 +81,14 @@ class Hints:
             yield IN_ERROR / 3, "the error names part of it"
         elif (whole | parts) & self._clues.novel_words:
             yield IN_OUTPUT, "the failure's output names it"
+        if shared := not (whole | parts) & self._clues.error_words and stems(names[0]) & self._clues.error_stems:
+            yield SHARED_WORD ** min(len(shared), 2), "the error has words of its name"
 
     def _value_and_topic(self, difference: Difference) -> Evidence:
         change, clues = difference.change, self._clues
         good, bad = (set(_VALUE_PIECE.findall((side or "")[:5000])) for side in (change.good, change.bad))
         pieces = [piece for piece in good ^ bad if piece.lower() not in _COMMON_VALUES and piece in clues.novel]
+        pieces = [piece for piece in pieces if not (piece.isalpha() and piece.islower()) or piece in clues.error]
         pattern = pieces and rf"(?<![\w/.-])(?:{'|'.join(map(re.escape, pieces))})(?![\w/-])"
         if pattern and re.search(pattern, clues.error):
             yield VALUE_IN_ERROR, "the error holds its value"
@@ -96,14 +101,22 @@ class Hints:
         name, probed = difference.change.name, self._clues.probed
         if name in self._source:
             yield IN_SOURCE, "the project's source names it"
-        if name in probed.variables:
-            yield READ, "the command read it"
+        if plain(name) in self._clues.used:
+            yield ON_THE_WAY, "the failing line uses it"
+        if name in probed.readers:
+            readers = set(packages_in("\n".join(probed.readers[name])))
+            if not readers.isdisjoint((*self._clues.frames, *self._clues.used)):
+                yield ON_THE_WAY, "a package on the way to the error read it"
+            if readers or not (knowledge.is_ambient(name) or knowledge.is_switch(name)):  # else the runtime itself did
+                yield READ, "the command read it"
         elif name in self._compiled and not probed.runtimes:
             yield READ, "the program has its name compiled in"
         if knowledge.is_switch(name):
-            owner = next((runtime for runtime, start in _OF_A_RUNTIME.items() if name.startswith(start)), None)
-            absent = owner and probed.runtimes and owner not in probed.runtimes
-            yield (UNUSED, "") if absent else (SWITCH, "runtimes obey it")
+            owner = knowledge.owner_of(name)
+            if owner and probed.runtimes and owner not in probed.runtimes:
+                yield (1.0 if owner == "another" else UNUSED), ""  # only Python and Node are seen to start
+            else:
+                yield (USUAL * 2 if knowledge.is_habit(name, difference.change.bad) else SWITCH), "runtimes obey it"
         elif knowledge.is_ambient(name):
             yield USUAL, "the C library obeys it"
         else:
@@ -111,7 +124,7 @@ class Hints:
                 yield USUAL, "many libraries obey it"
             elif knowledge.is_label(name):
                 yield UNUSED, ""
-            if probed.runtimes and name not in probed.variables:
+            if probed.runtimes and name not in probed.readers:
                 yield UNUSED * (3 if probed.in_bulk else 1), ""
         if self._clues.novel:
             # Settings libraries drop a prefix: SHOP_PAGE_SIZE is reported as page_size.
@@ -127,12 +140,18 @@ class Hints:
         *sections, key = steps
         if knowledge.is_metadata(difference.change.name):
             yield UNUSED, ""
+        elif knowledge.is_cosmetic(key):
+            yield UNUSED * 2, ""
+        if plain(key) in self._clues.used:
+            yield ON_THE_WAY, "the failing line uses it"
         yield from self._mentions([key, *difference.terms], [key.removesuffix("s"), key.rpartition(".")[2]])
         yield from self._value_and_topic(difference)
         if plain(key) in self._source_plain:
             yield USUAL, "the project's source names it"
         if {plain(word) for section in sections for word in re.split("[:.]", section)} & self._command:
             yield READ, "its section is the command's own"
+        elif sections and plain(sections[-1]) in self._source_plain:
+            yield USUAL, "the project's source names its section"
 
     def _package(self, difference: Difference) -> Evidence:
         names, clues = {plain(name) for name in (difference.change.name, *difference.terms)}, self._clues
@@ -142,6 +161,10 @@ class Hints:
             yield IN_TRACEBACK * (INNERMOST if clues.frames[0] in names else 1), "it is in the traceback"
         elif clues.loaded and not names & (clues.loaded | clues.error_words):
             yield UNUSED, ""
+        if names & clues.used:
+            yield ON_THE_WAY, "the failing line uses it"
+        if names & clues.imported and not names.intersection(clues.frames):
+            yield INNERMOST, "the failing module imports it"
         if names & self._source_plain:
             yield USUAL, "the project's source names it"
 

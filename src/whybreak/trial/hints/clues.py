@@ -2,8 +2,10 @@
 
 import re
 from itertools import islice
+from pathlib import Path
 
 from whybreak.trial.hints import knowledge, probe
+from whybreak.trial.hints.trail import Trail
 from whybreak.trial.judge import Observation
 from whybreak.trial.signature import normalise
 
@@ -13,6 +15,11 @@ FOLLOWING = 5
 _PACKAGE_FILE = re.compile(
     r"(?:-packages|node_modules)[/\\]((?:@[\w.-]+/)?[\w.-]+?)(?:\.py)?(?=[/\\:\"'\s]|$)(?![/\\]node_modules)"
 )
+_ENDING = re.compile(r"(?<=\w{4})(?:ings?|ions?|e?s|ed|e)$")
+_SAID_OF_ANY_ERROR = frozenset(
+    "error except assert expect fail test file found from with that this valu type name path line module node".split()
+)
+_WARNINGS = re.compile(r"^=+ warnings summary =+\n(?:[^=\n].*\n|\n)*", re.MULTILINE)
 _FRAME = re.compile(r"\s+at |\s*File \"|Traceback |[=_-]{5}|Node\.js v")
 
 
@@ -25,7 +32,13 @@ def _words(text: str) -> set[str]:
     return {plain(word) for word in {*re.findall(r"[\w-]+", text), *re.findall(r"[^\W_]+|\w+", text)}}
 
 
-def _packages(text: str) -> list[str]:
+def stems(text: str) -> set[str]:
+    """Of the longer words in a text or a name: `noUnusedLocals` has `unus` and `local`."""
+    words = re.findall(r"[A-Z]{4,}(?![a-z])|[A-Z]?[a-z]{3,}", text)
+    return {_ENDING.sub("", word.lower()) for word in words if len(word) > 3} - _SAID_OF_ANY_ERROR
+
+
+def packages_in(text: str) -> list[str]:
     return [plain(name) for name in _PACKAGE_FILE.findall(text)]
 
 
@@ -48,19 +61,22 @@ def _error_of(bad: Observation, lines: list[str]) -> str:
 class Clues:
     """With no baselines yet, there are none."""
 
-    def __init__(self, good: Observation | None = None, bad: Observation | None = None) -> None:
+    def __init__(self, project: Path, good: Observation | None = None, bad: Observation | None = None) -> None:
         usual = set(good.text.splitlines() if good else ())
-        lines = [line for line in (bad.text.splitlines() if bad else ()) if line not in usual][-MOST_LINES:]
+        printed = _WARNINGS.sub("", bad.text) if bad else ""
+        lines = [line for line in printed.splitlines() if line not in usual][-MOST_LINES:]
         self.novel = "\n".join(lines)[-200_000:]
         """What only the bad run printed."""
         self.error = _error_of(bad, lines) if bad else ""
         self.novel_words = _words(self.novel)
-        self.error_words = _words(re.sub(r"\S*[/\\]\S*", " ", self.error))
-        self.error_packages = set(_packages(self.error))
+        without_paths = re.sub(r"\S*[/\\]\S*", " ", self.error)
+        self.error_words, self.error_stems = _words(without_paths), stems(without_paths)
+        self.error_packages = set(packages_in(self.error))
         self.topics = knowledge.topics_of(self.error)
-        self.frames = _packages(self.novel)
+        innermost_last = 'File "' in self.novel or "\nE  " in self.novel
+        self.frames = packages_in(self.novel)[:: -1 if innermost_last else 1]
         """The packages of the traceback, innermost first."""
-        if "Traceback (most recent call last)" in self.novel or "\nE  " in self.novel:
-            self.frames.reverse()
+        trail = Trail(self.novel, project, innermost_last=innermost_last)
+        self.used, self.imported = set(map(plain, trail.used)), set(map(plain, trail.imported))
         self.probed = probe.read_log(good.probed + bad.probed if good and bad else b"")
-        self.loaded = set(_packages("\n".join(self.probed.files)))
+        self.loaded = set(packages_in("\n".join(self.probed.files)))

@@ -9,6 +9,10 @@ _SWITCH = re.compile(
     r"|(DY)?LD_\w+|(OMP|MKL|OPENBLAS|OPENSSL)_\w+|SSL_CERT_\w+|POSIXLY_CORRECT|BASH_ENV|SHELLOPTS|CDPATH|TZ|TZDIR"
     r"|GIT_(DIR|WORK_TREE|INDEX_FILE|CONFIG\w*)"
 )
+_OWNER = re.compile(
+    r"(?P<python>PYTHON)|(?P<node>NODE_)|(?P<another>RUBY|PERL|GO|RUST|_?JAVA|(?:C|CXX|CPP|LD|MAKE)FLAGS|CC$|CXX$)"
+)
+_HABIT = re.compile(r"TZ=.*|PYTHONHASHSEED=.*|PYTHONIOENCODING=(?i:utf-?8)|NODE_OPTIONS=--max.old.space.size=\d+")
 _AMBIENT = re.compile(r"LANG|LANGUAGE|LC_(ALL|CTYPE|COLLATE|MESSAGES|MONETARY|NUMERIC|TIME)|PATH|HOME|TMPDIR")
 _CONVENTION = re.compile(
     r"(PYTEST|DJANGO|FLASK)_\w+|(NODE|BABEL|RAILS|RACK|APP)_ENV|(?i:(HTTPS?|ALL|NO)_PROXY)|\w+_CA_BUNDLE"
@@ -22,9 +26,12 @@ _LABEL = re.compile(
     r"|PWD|OLDPWD|SHLVL|_|WHYBREAK_\w+"
 )
 _METADATA = re.compile(
-    r"(^|[/_.-])(name|title|version|description|summary|authors?|maintainers?|licen[cs]e|keywords|classifiers"
+    r"(^|[/_.-])(name|title|(?<![_.-])version|description|summary|authors?|maintainers?|licen[cs]e|keywords|classifiers"
     r"|homepage|repository|readme|copyright|comment|labels|annotations)(/|$)",
     re.IGNORECASE,
+)
+_COSMETIC = re.compile(
+    r"^show|colou?r|verbos|quiet|pretty|progress|theme|editor|pager|statistics|report", re.IGNORECASE
 )
 _TOPICS = [
     (topic, re.compile(symptom), re.compile(names, re.IGNORECASE))
@@ -36,8 +43,9 @@ _TOPICS = [
         ),
         (
             "dates or times",
-            r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}|\b\d\d?:\d\d\b|(?i:time ?zone|datetime)",
-            r"(^|_)TZ|zone",
+            r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}|\b\d\d?:\d\d\b|(?i:time ?zone|datetime|timestamp)"
+            r"|\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* \d",
+            r"(^|_)(TZ|date)|zone",
         ),
         ("colour codes", r"\\(x1[bB]|u001[bB]|033|e)\[|\[\d+m", r"colou?r|^TERM$"),
         ("a warning", r"Warning\b|(?i:\bwarnings?\b)", r"warn|strict"),
@@ -49,6 +57,8 @@ _TOPICS = [
         ("certificates", r"(?i)certificate|\bssl\b|\btls\b", r"ssl|tls|cert|ca_bundle"),
         ("a connection", r"(?i)proxy|ECONN|connection|getaddrinfo|resolve host", r"proxy|host|port$|url$|endpoint"),
         ("memory", r"(?i)out of memory|heap|MemoryError", r"NODE_OPTIONS|java\w*opt|mem|heap"),
+        ("compiling", r"\.(?:[ch]|cc|cpp|rs|go|java):\d|\b(?:gcc|clang|ld):", r"FLAGS$|^CC$|^CXX$"),
+        ("a linter's rule", r"\b[A-Z]{1,3}\d{3,4} \w", r"ignore|select|rules|disable|enable"),
         ("a time limit", r"(?i)timed? ?out|deadline", r"timeout|deadline|retr(y|ies)"),
     )
 ]
@@ -57,6 +67,16 @@ _TOPICS = [
 def is_switch(name: str) -> bool:
     """Whether it changes how a runtime, compiler or the C library works. These are seldom set without effect."""
     return bool(_SWITCH.fullmatch(name))
+
+
+def owner_of(switch: str) -> str | None:
+    """`python`, `node` or `another` runtime or compiler. None if any program may obey it."""
+    return owner.lastgroup if (owner := _OWNER.match(switch)) else None
+
+
+def is_habit(switch: str, value: str | None) -> bool:
+    """Whether machines often differ in it, and seldom with harm."""
+    return bool(_HABIT.fullmatch(f"{switch}={value or ''}"))
 
 
 def is_ambient(name: str) -> bool:
@@ -77,6 +97,11 @@ def is_label(name: str) -> bool:
 def is_metadata(pointer: str) -> bool:
     """Whether a setting only describes its project."""
     return bool(_METADATA.search(pointer))
+
+
+def is_cosmetic(key: str) -> bool:
+    """Whether a setting only changes how things are shown."""
+    return bool(_COSMETIC.search(key))
 
 
 def topics_of(error: str) -> list[tuple[str, re.Pattern[str]]]:

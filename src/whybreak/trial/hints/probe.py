@@ -18,7 +18,8 @@ LOG = f"{TEMPORARY}/.whybreak-probe"
 
 @dataclass
 class Probed:
-    variables: set[str] = field(default_factory=set)
+    readers: dict[str, set[str]] = field(default_factory=dict)
+    """For each variable that was read, the places in the code that read it."""
     files: set[str] = field(default_factory=set)
     """Of the modules that were loaded."""
     runtimes: set[str] = field(default_factory=set)
@@ -41,8 +42,11 @@ def observing(job: Job, inherited: Mapping[str, str]) -> Job:
 
 def read_log(log: bytes) -> Probed:
     probed = Probed()
-    kinds = {"env": probed.variables, "file": probed.files, "runtime": probed.runtimes, "bulk": probed.in_bulk}
+    kinds = {"file": probed.files, "runtime": probed.runtimes, "bulk": probed.in_bulk}
     for line in log.decode("utf-8", "surrogateescape").splitlines():
         kind, _, name = line.partition(" ")
+        if kind == "env":
+            name, _, place = name.partition("=")
+            probed.readers.setdefault(name, set()).add(place)
         kinds.get(kind, set()).add(name)
     return probed

@@ -42,14 +42,21 @@ def _project_files(folder: Path, project: Path) -> Iterator[str]:
             yield from (os.path.join(parent, name) for name in sorted(names) if _CODE.fullmatch(name))
 
 
+def text_of(path: str | Path) -> str:
+    """Empty for what is no source file: a pipe, a device, a binary, or a very large file."""
+    with suppress(OSError, ValueError):
+        if os.path.isfile(path) and os.path.getsize(path) <= LARGEST_FILE:
+            text = Path(path).read_text("latin-1")
+            return "" if "\0" in text else text
+    return ""
+
+
 def _words_in(paths: Iterable[str]) -> set[str]:
-    """As many files are read as the limits allow. Pipes, devices and binaries are not."""
+    """As many files are read as the limits allow."""
     words: set[str] = set()
     budget = MOST_BYTES
-    for path in dict.fromkeys(islice(paths, MOST_FILES)):
-        with suppress(OSError, ValueError):
-            if budget > 0 and os.path.isfile(path) and os.path.getsize(path) <= LARGEST_FILE:
-                text = Path(path).read_text("latin-1")
-                budget -= len(text)
-                words.update(WORD.findall(text) if "\0" not in text else ())
+    for text in map(text_of, dict.fromkeys(islice(paths, MOST_FILES))):
+        words.update(WORD.findall(text))
+        if (budget := budget - len(text)) <= 0:
+            break
     return words

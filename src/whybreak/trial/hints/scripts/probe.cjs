@@ -10,12 +10,17 @@ try {
       append(log, lines.map((line) => line + "\n").join(""));
     } catch (_) {}
   };
+  const reader = () => {
+    try {
+      return new Error().stack.split("\n").find((line, at) => at && !line.includes(__filename));
+    } catch (_) {}
+  };
   // Copying the whole environment reads every name, in order, and tells nothing.
   let listed = new Set();
   const read = (name) => {
     if (typeof name === "string" && !listed.delete(name) && !seen.has(name)) {
       seen.add(name);
-      note(["env " + name]);
+      note(["env " + name + "=" + reader()]);
     }
   };
   process.env = new Proxy(process.env, {

@@ -22,9 +22,12 @@ def watch(log):
 
     def read(name):
         # Copying the whole environment reads every name, and tells nothing.
-        caller = sys._getframe(2).f_code
+        frame = sys._getframe(2)
+        caller = frame.f_code
         wholesale = caller.co_name in ("__iter__", "copy", "<genexpr>") or caller.co_filename.endswith("subprocess.py")
-        line = "bulk python" if wholesale else "env " + str(name)
+        while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc"):
+            frame = frame.f_back
+        line = "bulk python" if wholesale else "env " + str(name) + "=" + frame.f_code.co_filename
         if line not in seen:
             seen.add(line)
             note([line])
