@@ -1,0 +1,4 @@
+#include <stddef.h>
+#include <stdint.h>
+
+uint8_t frame_crc(const uint8_t *bytes, size_t count);

@@ -1,0 +1,4 @@
+set -eu
+python -m coverage erase
+python -m coverage run -m unittest -q
+python -m coverage report

@@ -1,0 +1,3 @@
+project = "Field guide"
+extensions = ["myst_parser", "sphinx_copybutton"]
+html_theme = "furo"
