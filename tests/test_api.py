@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -59,3 +60,16 @@ def test_wrong_usage_raises(project):
 
 def test_diff_runs_nothing_and_lists_the_changes(project):
     assert whybreak.diff({"A": "1", "B": ""}, {"A": "1"}).changes == (whybreak.Change("env", "B", "", None),)
+
+
+def test_a_coroutine_is_awaited(project):
+    async def check(env):
+        assert env["B"] == "0"
+
+    assert names(whybreak.bisect(GOOD, BAD, check)) == [["B"]]
+
+
+@pytest.mark.parametrize("options", [{"env": ["A=1"]}, {"matches": re.compile("x")}])
+def test_an_option_of_the_wrong_type_is_refused(project, options):
+    with pytest.raises(whybreak.InputError, match=next(iter(options))):
+        whybreak.bisect(GOOD, BAD, ["true"], **options)

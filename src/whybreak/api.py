@@ -1,6 +1,6 @@
 """The Python interface. The command line is a thin layer over it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Unpack
 
 from whybreak.engine.request import Request, Session
@@ -51,6 +51,9 @@ def diff(good: Sources = None, bad: Sources = None, **options: Unpack[Keywords])
 def options_of(keywords: Keywords) -> Options:
     """A lone string for a list of them is one entry, not a list of letters."""
     lists = {n: [value] for n in ("only", "ignore", "docker_run_args") if isinstance(value := keywords.get(n), str)}
-    if not all(isinstance(word, str) for item in keywords.get("env", {}).items() for word in item):
-        raise InputError("A name or value in env is no string.")
+    env = keywords.get("env", {})
+    if not (isinstance(env, Mapping) and all(isinstance(word, str) for item in env.items() for word in item)):
+        raise InputError("env takes a mapping, and a name or value in it that is no string cannot be set.")
+    if name := next((n for n in ("contains", "matches") if not isinstance(keywords.get(n), str | None)), None):
+        raise InputError(f"{name} is no string.")
     return Options(**{**keywords, **lists})  # type: ignore[arg-type]

@@ -123,3 +123,27 @@ def test_a_secret_in_a_hunk_is_known_by_a_name_on_an_earlier_line(project, text,
 def test_the_token_of_an_address_is_kept_out_of_errors(project):
     done = project.run("inspect", "http://localhost/bad.json?token=orchard77")
     assert "?token=<redacted>" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "args: [serve, --db-password, orchard77]",
+        "test: [CMD, mysqladmin, ping, -porchard77]",
+        "common: &c orchard77\npassword: *c",
+        "kind: Secret\ndata:\n  conn: b3JjaGFyZDc3",
+    ],
+)
+def test_a_secret_that_its_own_key_does_not_name_is_hidden_in_the_output(project, text):
+    for name, size in (("old.yaml", 1), ("new.yaml", 2)):
+        project.write(name, f"{text}\nsize: {size}\n")
+    project.write("t.sh", "grep -q 'size: 1' new.yaml || { echo error: orchard77 is wrong; exit 1; }")
+    report = project.bisect("--good", "old.yaml", "--bad", "new.yaml", "--", "sh", "t.sh")
+    assert report["failure"] == ["error: <redacted> is wrong"]
+
+
+def test_a_password_in_a_key_is_hidden(project):
+    for name, size in (("old.json", 1), ("new.json", 2)):
+        project.write(name, f'{{"https://me:orchard77@files.example/": {size}}}')
+    report = project.bisect("--good", "old.json", "--bad", "new.json", "-v", "--", "grep", "-q", "1}", "new.json")
+    assert report["status"] == "found" and "orchard77" not in str(report)

@@ -65,6 +65,9 @@ def test_a_value_is_hidden_by_its_name(name):
         "<password><![CDATA[@@]]></password>",
         "localhost:5432:shop:app:@@",
         "-uroot -p@@",
+        "sqlcmd -S localhost -U sa -P @@",
+        "<password>\n  @@\n</password>",
+        '<property name="password">\n  <value>@@</value>',
         "│ DB_PASSWORD │ @@ │",
     ],
 )

@@ -10,6 +10,7 @@ from whybreak.engine.driver import Entry
 from whybreak.engine.inquiry import Inquiry
 from whybreak.model.outcome import Outcome, Purpose
 from whybreak.model.report import Cause, Change, Check, Excerpt, Status, TrialRecord
+from whybreak.report.words import listed
 from whybreak.search import Ending, Finding, indices_of
 from whybreak.trial.judge import CANNOT_JUDGE, Observation
 
@@ -98,8 +99,11 @@ def verdict_of(inquiry: Inquiry) -> tuple[Status, str]:
             )
         case Ending.NOT_REPRODUCED:
             tries = len(inquiry.search.ledger.outcomes(inquiry.everything))
+            changes = (difference.change for difference in inquiry.experiment.comparison.differences)
+            files = listed(list({change.file: 0 for change in changes if change.kind == "config" and change.file}))
+            where = f"Check that the command reads {files}, where each candidate was put. " if files else ""
             return "not_reproduced", (
-                f"The bad setup did not show the failure here in {tries} runs. The cause may be among what "
+                f"The bad setup did not show the failure here in {tries} runs. {where}The cause may be among what "
                 "was not varied, or in a config or lock file: add a further --good and --bad for it."
             )
         case Ending.RANDOM:

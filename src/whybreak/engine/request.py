@@ -29,6 +29,7 @@ from whybreak.model.report import Diff, Excerpt, Report, Status
 from whybreak.report.redact import Redactor
 from whybreak.report.saved import to_json
 from whybreak.runners import call
+from whybreak.runners.files import keep_original
 from whybreak.runners.runner import Runner, Venue
 from whybreak.trial import cache
 from whybreak.trial.hints import Hints
@@ -136,6 +137,9 @@ class Session:
         if options.write_repro:
             comparison.repros(comparison.differences, Path(options.write_repro))
         self._warn_of_services(comparison, runner)
+        if options.config_output and runner.site.is_host:
+            for original in filter(None, (keep_original(name) for name in comparison.plan(()).files)):
+                self.notify(Notice(f"What stood at {options.config_output} is kept as {original}."))
 
         junit = None
         if options.junit:

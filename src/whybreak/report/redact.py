@@ -12,7 +12,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 from msgspec import Struct, structs
 
-from whybreak.model.report import Change, NotVaried
+from whybreak.model.report import Change, NotVaried, Report
 from whybreak.report.secret_names import Says, is_secret_value, says
 from whybreak.report.secrets import Span, spans
 
@@ -91,13 +91,19 @@ class Redactor:
         elif isinstance(data, Change):
             result = self._change(data)
         elif isinstance(data, NotVaried):
-            result = NotVaried(_encodable(data.name), self.deep(data.reason))
+            result = NotVaried(self._name(data.name), self.deep(data.reason))
         elif isinstance(data, tuple) and data and not isinstance(data[0], int):
             result = tuple(map(self.deep, data))
         elif isinstance(data, Struct):
             fields = (name for name in data.__struct_fields__ if name not in _OURS)
             result = structs.replace(data, **{name: self.deep(getattr(data, name)) for name in fields})
+            if isinstance(data, Report):
+                result = structs.replace(result, varied=tuple(map(self._name, data.varied)))
         return result  # type: ignore[no-any-return]
+
+    def _name(self, name: str) -> str:
+        """Of a difference. It may look random without being a secret, but a setting's key may be an address."""
+        return _encodable(self.text(name) if ":~1~1" in name else name)
 
     def _change(self, change: Change) -> Change:
         # A package called `jsonwebtoken` has a version, not a secret.
@@ -107,7 +113,7 @@ class Redactor:
             bad = bad.replace(HIDDEN, CHANGED)
         narrowed = change.narrowed and tuple(_encodable(self._piece(name, piece, change)) for piece in change.narrowed)
         return structs.replace(
-            change, name=_encodable(change.name), good=good, bad=bad, narrowed=narrowed, note=self.deep(change.note)
+            change, name=self._name(change.name), good=good, bad=bad, narrowed=narrowed, note=self.deep(change.note)
         )
 
     def _piece(self, name: str, label: str, change: Change) -> str:

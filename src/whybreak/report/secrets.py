@@ -32,6 +32,10 @@ _BY_PLACE = [
         (":", r"(?m)^\+?[\w.*-]+:(?:[56]\d{3}|\*):[\w*-]+:[\w*-]+:(\S+)$"),  # .pgpass
         ("stringdata:", r"(?m)^stringData:\n +((?:.+\n(?= ))*.+)"),
         (" -p", r"\b(?:sshpass|login|mongo\w*)(?: \S+){0,8}? -p ?['\"]?([^\s'\"]{3,})"),
+        ("sqlcmd", r"sqlcmd(?: \S+){0,8}? -P ?['\"]?([^\s'\"]{3,})"),
+        ('"secret"', r'"data":\{([^{}]{1,9999})\},"kind":"Secret"'),
+        ('"stringdata"', r'"stringData": ?\{([^{}]{1,9999})\}'),
+        (":~1~1", r":~1~1[^\s:@]{0,200}:([^\s@]{1,200})@"),  # an address in a JSON Pointer
         ("redis-cli", r"redis-cli(?: \S+){0,8}? -a ['\"]?([^\s'\"]+)"),
         (" pass:", r"-pass\w* pass:([^\s'\"]+)"),
         ("password ", r"\blogin \S+\s+password (\S+)"),
@@ -55,8 +59,8 @@ _LABELS = [
     for trigger, pattern in (
         ("", _NAME + _QUOTE + rf"\]?(?P<sign>(?:: \w{{3,9}})?[ \t]*+{_ASSIGNS}[ \t]*|:(?!:)[ \t]*|\t| +[│|] +)"),
         ("-", r"""(?<![\w.-])(?P<name>--?[\w.-]{2,80}+)(?P<sign> |['"]?(?:,\s++|\n *+- ))(?!['"]?-)"""),
-        ("</", r"<(?P<name>[\w.-]{2,80})(?P<sign>>)(?=[^<\n]{1,500}</|<!\[CDATA)"),
-        ("</", r"<(?:name|key)>(?P<name>[\w.-]{2,80})</\w+>\s*+<(?:value|string)(?P<sign>>)"),
+        ("</", r"<(?P<name>[\w.-]{2,80})(?P<sign>>)\s*+(?=[^<\n]{1,500}+\s*+</|<!\[CDATA)"),
+        ("</", r'(?:<name>|<key>|name=")(?P<name>[\w.-]{2,80})(?:</\w+|")>\s*+<(?:value|string)(?P<sign>>)'),
         *((sign, _NAME + rf"""(?:['"][\])])?(?P<sign> ?{re.escape(sign)} ?)(?=['"])""") for sign in _FALLS_BACK),
         ("(", r"""\(['"](?P<name>[\w.-]{2,80})(?P<sign>['"], ?)(?=b?['"])"""),
         (" ", r"(?m)^[+ \t]*+(?P<name>\w[\w.-]{1,79}+)(?P<sign> ++)(?=\S++$)"),

@@ -2,7 +2,8 @@
 
 import os
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -76,6 +77,11 @@ class CallRunner:
     def _call(self, environment: Environment) -> tuple[int, bytes]:
         try:
             result = self._check(environment)
+            if isinstance(result, Coroutine):
+                import asyncio
+
+                with ThreadPoolExecutor(1) as pool:  # the caller's own thread may have a loop running
+                    result = pool.submit(asyncio.run, result).result()
         except SystemExit as leaving:
             result = leaving.code
         except Exception:

@@ -16,6 +16,15 @@ def write_outside(plan: Plan) -> None:
             write_private(Path(name), data)
 
 
+def keep_original(name: str) -> Path | None:
+    """Copy a file outside the project before trials first replace it. Later searches replace only a candidate."""
+    path, kept = Path(name), Path(f"{name}.orig")
+    if not (path.is_absolute() and path.is_file() and path.stat().st_size) or os.path.lexists(kept):
+        return None
+    write_private(kept, path.read_bytes())
+    return kept
+
+
 class Collector:
     """Brings back a job's files, but only those that were written since it was made."""
 

@@ -102,7 +102,11 @@ class Document:
         assert self.path is not None
         inside = Path(os.path.relpath(self.path, self.project)).as_posix()
         try:
-            return git(self.project, "cat-file", query, f"{self.revision}:{inside}")
+            name = f"{self.revision}:{inside}"
+            linked = git(
+                self.project, "cat-file", "--batch-check", "--follow-symlinks", stdin=os.fsencode(name)
+            ).split()
+            return git(self.project, "cat-file", query, linked[0].decode() if linked[1:2] == [b"blob"] else name)
         except InputError as error:
             raise InputError(f"{self.label}: no such file, and git says: {error}") from None
 

@@ -315,3 +315,36 @@ def test_a_file_that_make_includes_is_a_config_file(project):
     project.write("Makefile", b"include config.mk\nall:\n\ttest $(OPT) = -O2\n")
     [cause] = whybreak.bisect("old.mk", "config.mk", ["make"]).causes
     assert [(change.kind, change.bad) for change in cause.changes] == [("config", "OPT=-O3")]
+
+
+def test_config_output_never_writes_through_a_link_of_the_project(pair, tmp_path):
+    (tmp_path / "shared.yaml").write_text("mine: true")
+    (pair.path / "live.yaml").symlink_to(tmp_path / "shared.yaml")
+    report = pair.bisect(*PAIR, "--config-output", "live.yaml", "--", *failing_on(pair, "size: 50", "live.yaml"))
+    assert (causes(report), (tmp_path / "shared.yaml").read_text()) == ([["/pool/size"]], "mine: true")
+
+
+def test_a_file_outside_the_project_that_config_output_replaces_is_kept(pair, tmp_path):
+    (output := tmp_path / "live.yaml").write_text("mine: true")
+    for _ in range(2):
+        pair.bisect(*PAIR, "--config-output", output, "--", *failing_on(pair, "size: 50", str(output)))
+    assert (output.read_text(), (tmp_path / "live.yaml.orig").read_text()) == (CAUSE_ONLY, "mine: true")
+
+
+def test_a_failure_that_does_not_show_says_where_the_candidate_was(pair):
+    assert "reads config.yaml" in pair.bisect(*PAIR, "--", "true")["message"]
+
+
+def test_a_link_is_followed_within_a_revision(project):
+    project.write("conf/dev.yaml", "size: 1")
+    (project.path / "config.yaml").symlink_to("conf/dev.yaml")
+    project.commit()
+    project.write("conf/dev.yaml", "size: 2")
+    assert [(c.name, c.good) for c in whybreak.diff("HEAD:config.yaml", "config.yaml").changes] == [("/size", "1")]
+
+
+def test_a_setting_of_one_of_several_resources_names_it(project):
+    one = "---\nkind: Deployment\nmetadata:\n  name: {}\nreplicas: {}\n".format
+    project.write("old.yaml", one("api", 2) + one("web", 3))
+    project.write("new.yaml", one("worker", 1) + one("api", 2) + one("web", 0))
+    assert [c.note for c in whybreak.diff("old.yaml", "new.yaml").changes if c.bad == "0"] == ["In the Deployment web."]

@@ -90,7 +90,9 @@ def test_a_path_within_the_jobs_checkout_is_tried_within_the_project(project):
     checkout = f"{ELSEWHERE}/work/app"
     project.write("ci.txt", f"{CI}GITHUB_WORKSPACE={checkout}\nPYTHONPATH={checkout}/src:{checkout}/old\n")
     project.write("old/colorsys.py", "")
-    change = change_of(project.bisect("--bad", "ci.txt", "--", *project.script("from colorsys import rgb_to_hls")))
+    command = project.script("from colorsys import rgb_to_hls")
+    change = change_of(project.bisect("--bad", "ci.txt", "--write-repro=r.env", "--", *command))
+    assert f"PYTHONPATH={project.path}/src:{project.path}/old\n" in (project.path / "r.env").read_text()
     assert (change["name"], change["narrowed"]) == ("PYTHONPATH", [f"{checkout}/old"])
 
 
@@ -217,11 +219,20 @@ def test_two_of_ten_thousand_variables_are_found_in_few_runs(project):
     assert report.runs.total < 45
 
 
-@pytest.mark.parametrize(("name", "command"), [(".env", ["sh", "app.sh"]), ("ci.env", ["sh", "app.sh", "ci.env"])])
+@pytest.mark.parametrize(
+    ("name", "command"), [(".env.production", ["sh", "app.sh"]), ("ci.env", ["sh", "app.sh", "ci.env"])]
+)
 def test_a_dotenv_file_that_the_program_loads_too_holds_each_trials_own_mix(project, name, command):
     project.write("good.env", "WORKERS=1\nGONE='a b'\n")
     project.write(name, "WORKERS=2\nSTRICT=1\nOTHER=1\n")
-    project.write("app.sh", '. "./${1:-.env}"; [ "$WORKERS$STRICT" != 21 ]')
+    project.write("app.sh", '. "./${1:-.env.production}"; [ "$WORKERS$STRICT" != 21 ]')
     before = project.contents()
     assert causes(project.bisect("--good", "good.env", "--bad", name, "--", *command)) == [["STRICT", "WORKERS"]]
     assert project.contents() == before
+
+
+def test_a_reference_that_the_programs_loader_would_fill_in_is_not_blamed(project):
+    project.write(".env.old", "PORT=80\nURL=host:80\nWORKERS=1\n")
+    project.write(".env", "PORT=80\nURL=host:${PORT}\nWORKERS=0\n")
+    command = ["sh", "-c", '[ "$URL" = host:80 ] || exit 3; [ "$WORKERS" = 1 ]']
+    assert causes(project.bisect("--good", ".env.old", "--bad", ".env", "--", *command)) == [["WORKERS"]]

@@ -162,3 +162,42 @@ def test_the_env_of_the_failed_step_counts_on_both_sides(project):
     assert (change["name"], change["good"], change["bad"]) == ("MODE", "slow", "fast")
     project.write("mine", f"{CORE}JOB=1\nSHARED=1\nMODE=fast\n")
     assert project.json("diff", "mine", "bad.log")["changes"] == []
+
+
+@pytest.mark.parametrize(
+    ("log", "steps"),
+    [
+        (github, ["MODE=fast NAME='a b' ./test"]),
+        (github, ["export MODE=fast\n./test"]),
+        (gitlab, ["MODE=fast ./test"]),
+        (gitlab, ['export MODE="fast" HERE=$PWD', "./test"]),
+    ],
+)
+def test_a_variable_that_a_later_step_sets_in_its_script_counts(project, log, steps):
+    failure = TRACEBACK.format("ValueError: the cache is stale")
+    project.write("ci.log", log(("env", CORE), *((s, "") for s in steps[:-1]), (steps[-1], failure, 1)).encode())
+    assert causes(project.bisect("--bad", "ci.log", "--", *project.script(APP))) == [["MODE"]]
+
+
+@pytest.mark.parametrize(
+    ("log", "ending", "timed_out"),
+    [
+        (github, "Process completed with exit code 1.", "The action 'Test' has timed out after 10 minutes."),
+        (github, "Process completed with exit code 1.", "The operation was canceled."),
+        (gitlab, "exit code 1", "execution took longer than 1h0m0s seconds"),
+    ],
+)
+def test_a_job_that_ran_out_of_time_is_reproduced_only_by_a_hang(project, log, ending, timed_out):
+    failed = log(("env", f"{CORE}MODE=fast\n"), ("./test", "starting\n", 1))
+    project.write("ci.log", failed.replace(ending, timed_out).encode())
+    assert project.bisect("--bad", "ci.log", "--", *project.script(APP))["status"] == "not_reproduced"
+    hangs = project.script("time.sleep(600 * (env('MODE') == 'fast'))")
+    report = project.bisect("--bad", "ci.log", "--only=MODE", "--timeout=2", "--verify=1", "--", *hangs)
+    assert causes(report) == [["MODE"]]
+
+
+def test_a_script_that_sees_it_is_in_a_workflow_finds_the_runners_files(project):
+    places = "GITHUB_OUTPUT=/home/no-such/_temp/output\nGITHUB_WORKSPACE=/home/no-such/app\n"
+    project.write("ci.txt", f"{CORE}GITHUB_ACTIONS=true\n{places}MODE=fast\n")
+    script = 'set -e; [ -z "$GITHUB_ACTIONS" ] || ls "$GITHUB_WORKSPACE/ci.txt" >>"$GITHUB_OUTPUT"; [ -z "$MODE" ]'
+    assert causes(project.bisect("--bad", "ci.txt", "--any-failure", "--", "sh", "-c", script)) == [["MODE"]]

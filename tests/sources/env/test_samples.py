@@ -27,7 +27,7 @@ def test_a_sample_is_read_right_and_leaves_no_doubt(name):
     data = (SAMPLES / name).read_bytes()
     assert read(data, name) == right_reading(name)
     setup, dotenv = load(data, name), name.startswith("dotenv")
-    assert setup.notes == (f"{name}: PRICE: `$NAME` is not expanded, so trials get it as it is written.",) * dotenv
+    assert setup.notes == (f"{name}: PRICE: `$NAME` is compared as it is written.",) * dotenv
     assert setup.parts[0].complete != dotenv
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from whybreak.errors import InputError
 from whybreak.factors.config import values
 from whybreak.factors.config.candidates import Candidates, Choice
-from whybreak.factors.config.place import Files, is_users, places
+from whybreak.factors.config.place import Files, is_users, output_path, places
 from whybreak.factors.factor import Context, Factor
 from whybreak.model.config import ConfigFile
 from whybreak.model.difference import Difference, Pieces
@@ -75,7 +75,7 @@ class ConfigFactor(Factor):
 
     def _is_output(self, path: Path) -> bool:
         output = self._context.options.config_output
-        return output is not None and path == Path(output).resolve()
+        return output is not None and path == output_path(output, self._context.project)
 
     def _shares(self, chosen: Sequence[Difference]) -> Iterator[tuple[Path, Candidates, list[Difference]]]:
         return ((path, mix, [d for d in chosen if _owner(d) is mix]) for path, mix in self._mixes.items())

@@ -7,6 +7,7 @@ from pathlib import Path
 from whybreak.errors import InputError
 from whybreak.factors.factor import Context
 from whybreak.model.config import ConfigFile
+from whybreak.model.options import StrPath
 
 Files = tuple[ConfigFile, ConfigFile]
 
@@ -18,7 +19,7 @@ def places(pairs: Sequence[Files], context: Context) -> list[Path]:
         takers = [index for index, home in enumerate(found) if home is None or len(found) == 1]
         if len(takers) != 1:
             raise InputError("--config-output takes one config file. Keep all but one of them inside the project.")
-        found[takers[0]] = Path(output).resolve()
+        found[takers[0]] = output_path(output, context.project)
     for (good, bad), path in zip(pairs, found, strict=True):
         if path is None and any(_inside(file.path, context.project) for file in (good, bad)):
             raise InputError(
@@ -38,6 +39,11 @@ def places(pairs: Sequence[Files], context: Context) -> list[Path]:
                 "Have the command read a new path, and name it with --config-output."
             )
     return [path for path in found if path]
+
+
+def output_path(output: StrPath, project: Path) -> Path:
+    """A link of the project is replaced in each trial's view, and not written through."""
+    return _inside(Path(output).absolute(), project) or Path(output).resolve()
 
 
 def is_users(path: Path, context: Context) -> bool:

@@ -1,5 +1,6 @@
 """The settings in which two files differ, and any mix of them as text."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -98,9 +99,20 @@ class Settings:
             )
         return good, bad
 
-    @staticmethod
-    def remark(setting: Setting) -> str | None:
-        return "This key is repeated." if setting.edits[0].repeated else None
+    def remark(self, setting: Setting) -> str | None:
+        first = setting.edits[0]
+        remarks = [self._resource_of(first), "This key is repeated." * first.repeated]
+        return " ".join(filter(None, remarks)) or None
+
+    def _resource_of(self, edit: Edit) -> str | None:
+        """A document's number says little, and may be another in the other file."""
+        root, node = (self.bad.root, edit.new) if edit.new else (self.good.root, edit.old)
+        if not (root and node) or root.shape != "documents" or len(root.children) < 2:
+            return None
+        document = root.children[max(bisect_right(root.children, node.start, key=lambda one: one.start) - 1, 0)]
+        fields = {child.key: child for child in document.children}
+        names = [child.value for child in fields.get("/metadata", document).children if child.key == "/name"]
+        return f"In the {fields['/kind'].value} {names[0]}." if names and "/kind" in fields else None
 
     def _nodes(self, setting: Setting, file: ConfigFile) -> list[tuple[str, Node]]:
         """One side of a setting's edits, each with its dotted key if they were gathered under a table's name."""

@@ -1,7 +1,9 @@
 """The named values of a config file, so that its secrets and its remote services are known."""
 
+import base64
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from whybreak.factors.config.settings import Setting
 from whybreak.factors.config.spelling import leaves
@@ -32,11 +34,16 @@ def in_file(
         return
     documents = file.root.children if file.root.shape == "documents" else [file.root]
     members = [member for document in documents for member in _data_of_a_secret(document)]
+    yield from (("secret", text) for _, member in members if (text := _decoded(member.value)))
+    nodes = [file.root]
+    for node in nodes:
+        nodes += node.children
+    yield from _indirect(nodes)
     if whole:
         members += [("", document) for document in documents]
     else:
         members += [(edit.name, node) for edit in edits if edit.spot and (node := (edit.old, edit.new)[side])]
-        members += _named_as_secrets(file.root)
+        members += _named_as_secrets(nodes)
     for pointer, member in members:
         for name, leaf in leaves(member, pointer):
             yield name, leaf.value.strip("\"'") if file.format in ("ini", "dotenv-file") else leaf.value
@@ -61,10 +68,24 @@ def _data_of_a_secret(document: Node) -> list[tuple[str, Node]]:
     return [("/secret", one) for child in document.children if child.key == "/data" for one in child.children]
 
 
-def _named_as_secrets(root: Node) -> list[tuple[str, Node]]:
-    nodes = [root]
-    for node in nodes:
-        nodes += node.children
+def _decoded(data: str) -> str | None:
+    with suppress(ValueError):
+        return base64.b64decode(data, validate=True).decode()
+    return None
+
+
+def _indirect(nodes: Sequence[Node]) -> Iterator[tuple[str, str]]:
+    """What is named elsewhere than in its own key: by the flag before it in a list, or by the key of its alias."""
+    marked = [node for node in nodes if node.properties or node.shape == "list"]
+    anchored = {node.properties.split()[0][1:]: node.value for node in marked if node.properties.startswith("&")}
+    for node in marked:
+        if node.properties == "*" and node.key and anchored.get(node.value):
+            yield node.key, anchored[node.value]
+        elif any(item.value.startswith("-") and not item.value[1:2].isdigit() for item in node.children):
+            yield "", " ".join(item.value for item in node.children)
+
+
+def _named_as_secrets(nodes: Sequence[Node]) -> list[tuple[str, Node]]:
     keys = {key for key in {node.key for node in nodes} if names_a_secret(key)}
     named = [(parent.key + node.key, node) for parent in nodes for node in parent.children if node.key in keys]
     return [(name, node) for name, node in named if name != "/key"]  # alone in a list's item, it is a selector's

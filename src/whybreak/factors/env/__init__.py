@@ -8,7 +8,7 @@ from msgspec import structs
 
 from whybreak import system
 from whybreak.errors import InputError
-from whybreak.factors.env import locales, pieces
+from whybreak.factors.env import locales, pieces, places
 from whybreak.factors.env.loaded import loaded_files, with_loaded
 from whybreak.factors.env.places import MACHINE_NAMES, SHELL_STATE, Relocation, is_missing_place, is_to_be_created
 from whybreak.factors.env.repro import dotenv_text
@@ -16,7 +16,7 @@ from whybreak.factors.env.search_path import SearchPath
 from whybreak.factors.env.sides import sides_of
 from whybreak.factors.factor import Context, Factor
 from whybreak.model.difference import Difference, Pieces
-from whybreak.model.plan import TEMPORARY, Plan, readable
+from whybreak.model.plan import PROJECT, TEMPORARY, Plan, readable
 from whybreak.model.report import Change, NotVaried
 from whybreak.model.setup import Pair, Unknown, Variables
 
@@ -46,7 +46,7 @@ class VariableFactor(Factor):
         good_path, bad_path = (known.get("PATH") for known in self._known)
         self._path = SearchPath(good_path, bad_path, context) if on_this_machine else None
         self._good: dict[str, str | None] = {}
-        self._holds_places = False
+        self._held_places: set[str] = set()
         self.differences: list[Difference] = []
         self.not_varied: list[NotVaried] = []
         for name in sorted({*good.values, *bad.values}):
@@ -65,7 +65,7 @@ class VariableFactor(Factor):
         elif supplied is not None:
             self._hold(name, old != new, "fixed by --env")
         elif not self._with_places and self._is_held_back(name, old, new):
-            self._holds_places = True
+            self._held_places.add(name)
             self._hold(name, old != new, ELSEWHERE, at=old)
         else:
             self._vary(name, old, new)
@@ -124,9 +124,9 @@ class VariableFactor(Factor):
 
     def add_to(self, plan: Plan, chosen: Sequence[Difference]) -> Plan:
         changed = {d.change.name: self._applied(d.change.name, _sides(d)[BAD], BAD) for d in chosen}
-        return locales.with_locales(
-            with_loaded(plan.adding(variables=self._base | changed), self._loaded), self._context
-        )
+        variables = self._base | changed
+        variables |= places.stand_ins({**self._context.inherited, **plan.variables, **variables}, self._held_places)
+        return locales.with_locales(with_loaded(plan.adding(variables=variables), self._loaded), self._context)
 
     def split(self, difference: Difference) -> Pieces | None:
         old, new = _sides(difference)
@@ -143,7 +143,7 @@ class VariableFactor(Factor):
         return Pieces([_shown(label) or "" for label in labels], apply)
 
     def widened(self) -> Factor | None:
-        if not self._holds_places:
+        if not self._held_places:
             return None
         return VariableFactor(self._pairs, self._context, with_places=True)
 
@@ -154,7 +154,14 @@ class VariableFactor(Factor):
         if path.suffix.lower() in (".json", ".yaml", ".yml", ".toml", ".ini"):
             raise InputError(f"--write-repro {path}: variables are written as a dotenv file. Choose another name.")
         good = {name: _shown(value) for name, value in self._good.items() if value is not None}
-        return dotenv_text(good | {d.change.name: d.change.bad for d in chosen}).encode("utf-8", "surrogateescape")
+        cause = {d.change.name: self._written(d) for d in chosen}
+        return dotenv_text(good | cause).encode("utf-8", "surrogateescape")
+
+    def _written(self, difference: Difference) -> str | None:
+        """A path within a CI job's checkout was tried within the project."""
+        value = self._relocations[BAD].of(difference.change.bad or "") if self._with_places else ""
+        moved = PROJECT in value and TEMPORARY not in value
+        return value.replace(PROJECT, str(self._context.project)) if moved else difference.change.bad
 
 
 def _sides(difference: Difference) -> tuple[str | None, str | None]:

@@ -1,6 +1,7 @@
 """A bad dotenv file that the program also loads itself would give every trial the bad values."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from whybreak.model.env import Dump
 from whybreak.model.plan import Plan
 from whybreak.model.setup import Pair, Variables
 
-LOADED_UNASKED = (".env", ".env.local")
+_REFERENCE = re.compile(r"\$\{(\w+)\}")
 
 
 def loaded_files(pairs: Sequence[Pair[Variables]], context: Context) -> dict[str, Mapping[str, object]]:
@@ -20,20 +21,29 @@ def loaded_files(pairs: Sequence[Pair[Variables]], context: Context) -> dict[str
     named = {word.rpartition("=")[2].rpartition("/")[2] for argument in context.command for word in argument.split()}
     files: dict[str, Mapping[str, object]] = {}
     for good, bad in ((pair.good, pair.bad) for pair in pairs):
-        if isinstance(bad, Dump) and bad.dotenv_path and bad.dotenv_path.name in {*LOADED_UNASKED, *named}:
-            path = Path(os.path.realpath(bad.dotenv_path))
+        if isinstance(bad, Dump) and (path := bad.dotenv_path) and (path.name.startswith(".env") or path.name in named):
+            path = Path(os.path.realpath(path))
             if path.is_relative_to(context.project) and path.is_file():
                 others = good.values if good and not good.complete else ()
-                files[path.relative_to(context.project).as_posix()] = {**dict.fromkeys(others), **bad.values}
+                files[path.relative_to(context.project).as_posix()] = {
+                    **bad.values,
+                    **{name: None for name in others if name not in bad.values},
+                }
     return files
 
 
 def with_loaded(plan: Plan, files: Mapping[str, Mapping[str, object]]) -> Plan:
-    """Each file holds the trial's own mix. With all the bad values, it stays as it was written."""
-    written = {}
+    """Each file holds the trial's own mix. With all the bad values, it stays as it was written.
+
+    A loader leaves a variable that is set as it is, so `${NAME}` must be filled in as the loader would have.
+    """
+    written, expanded = {}, dict[str, str]()
     for path, bad in files.items():
         mix = {name: plan.variables[name] for name in bad if name in plan.variables}
         if any(value != bad[name] for name, value in mix.items()):
             plain = {name: value for name, value in mix.items() if value is not None and "\0" not in value}
             written[path] = dotenv_text(plain).encode("utf-8", "surrogateescape")
-    return plan.adding(files=written)
+        for name, value in mix.items():
+            if value and "${" in value:
+                expanded[name] = _REFERENCE.sub(lambda m: expanded.get(m[1], plan.variables.get(m[1])) or m[0], value)
+    return plan.adding(variables=expanded, files=written)

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from whybreak.model.plan import PROJECT, TEMPORARY
@@ -13,6 +13,14 @@ SHELL_STATE = frozenset({"PWD", "OLDPWD", "SHLVL", "_"})
 OWN_FOLDERS = frozenset({"HOME", "TMPDIR", "TEMP", "TMP", "USERPROFILE"})
 MACHINE_NAMES = OWN_FOLDERS | {"PATH"}
 _CHECKOUTS = ("GITHUB_WORKSPACE", "CI_PROJECT_DIR")
+_PROMISED = {
+    "GITHUB_ACTIONS": {
+        "GITHUB_WORKSPACE": PROJECT,
+        "RUNNER_TEMP": TEMPORARY,
+        **{f"GITHUB_{name}": os.devnull for name in ("ENV", "OUTPUT", "PATH", "STATE", "STEP_SUMMARY")},
+    },
+    "GITLAB_CI": {"CI_PROJECT_DIR": PROJECT},
+}
 
 _ROOTS = frozenset(
     """
@@ -45,6 +53,12 @@ def is_to_be_created(value: str, project: Path) -> bool:
     """Whether a missing path lies where a command may well make it."""
     roots = (str(project), "/tmp", tempfile.gettempdir())
     return ":" not in value and any(Path(value).is_relative_to(root) for root in roots)
+
+
+def stand_ins(variables: Mapping[str, str | None], held: Collection[str]) -> dict[str, str]:
+    """A script that sees GITHUB_ACTIONS counts on the runner's places. These replace those that are held back."""
+    promised = (item for sign, places in _PROMISED.items() if variables.get(sign) for item in places.items())
+    return {name: place for name, place in promised if name in held and not variables.get(name)}
 
 
 class Relocation:

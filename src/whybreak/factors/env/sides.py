@@ -95,7 +95,7 @@ def _move_to_step(part: Dump, values: Snapshot, step: str | None) -> list[str]:
         else:
             values[name] = value
     title = (step or "").partition("\n")[0]
-    return [f"{part.label}: {', '.join(changes)} as in the `env:` of the step `{title}`."] if changes else []
+    return [f"{part.label}: {', '.join(changes)} as set for the step `{title}`."] if changes else []
 
 
 def _in_one_spelling(parts: Sequence[Variables | None], values: list[Snapshot]) -> list[Snapshot]:

@@ -38,7 +38,7 @@ def read(text: str, label: str) -> Reading:
             line += source.count("\n", 0, len(source) - len(source.lstrip()))
             raise InputError(f"{label}, line {line}: {_fault(source.strip())}.")
     if refer := [n for n, v in reading.values.items() if isinstance(v, str) and "$" in v and _REFERENCE.search(v)]:
-        reading.notes.append(f"{listed(refer)}: `$NAME` is not expanded, so trials get it as it is written.")
+        reading.notes.append(f"{listed(refer)}: `$NAME` is compared as it is written.")
     if not text.strip():
         reading.notes.append("the file is empty.")
     return reading

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from whybreak.errors import InputError
 from whybreak.model.setup import Recording, Setup, Unknown
+from whybreak.model.signature import Signature
 from whybreak.report.redact import Redactor
 from whybreak.sources.document import Document
 from whybreak.sources.env.log import github, gitlab
@@ -69,6 +70,8 @@ def _recording(job: Job, reading: Reading) -> Recording | None:
     redactor = Redactor()
     redactor.learn((name, value) for name, value in reading.values.items() if isinstance(value, str))
     signature = signature_of(text, statuses.pop() if len(statuses) == 1 else None, redactor.text)
+    if job.cut_short and not (job.failed or signature.tests or signature.raised):
+        return Recording(Signature(hung=True), last_lines(text, redactor.text))
     # A log that does not say how the job ended shows a failure only if it names one.
     if job.failed or signature.tests or signature.raised or any(map(_SURE_ERROR.search, signature.errors)):
         return Recording(signature, last_lines(text, redactor.text))

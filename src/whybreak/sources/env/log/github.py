@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from whybreak.sources.env.log.job import Job
+from whybreak.sources.env.log.job import Job, set_by
 from whybreak.sources.env.text import COLOURS
 from whybreak.trial.output import plain
 
@@ -17,6 +17,7 @@ _MARKER = re.compile(
     r"|(?P<runner>Post job cleanup\.|Cleaning up orphan processes|Current runner version: ))(?P<text>[^\n]*)"
 )
 _STATUS = re.compile(r"(?:Process completed with|The process .* failed with) exit code (\d{1,9})\b")
+_CUT_SHORT = re.compile(r"has timed out|exceeded the maximum execution time|The operation was canceled")
 _SETTINGS = re.compile(r"\n(?:shell: |with:|env:)")
 
 
@@ -64,6 +65,8 @@ def _obey(job: Job, command: str | None, text: str, header: str) -> str:
         job.step.settle()
     elif command == "error" and (status := _STATUS.match(text)):
         job.fail(job.step, int(status[1]))
+    elif command == "error" and _CUT_SHORT.search(text):
+        job.cut_short = True
     elif command != "debug":
         job.step.feed(f"\n{text}")
     return f"\n{text}" if command == "group" and text.startswith("Run ") else ""
@@ -74,4 +77,5 @@ def _script_and_variables(header: str) -> tuple[str, dict[str, str]]:
     top, _, listing = header.rstrip("\n").partition("\nenv:\n")
     title, _, script = _SETTINGS.split(top)[0].removeprefix("\nRun ").partition("\n")
     _, *parts = re.split(r"\n  ([^\s:]+):(?: |(?=\n|\Z))", f"\n{listing}")
-    return script.strip() or title, dict(zip(parts[::2], parts[1::2], strict=True))
+    script, variables = script.strip() or title, dict(zip(parts[::2], parts[1::2], strict=True))
+    return script, variables | set_by(script, exported=True) | set_by(script, exported=False)

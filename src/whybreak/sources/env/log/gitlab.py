@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from whybreak.sources.env.log.job import Job
+from whybreak.sources.env.log.job import Job, set_by
 from whybreak.sources.env.text import COLOURS
 from whybreak.trial.output import plain
 
@@ -14,6 +14,7 @@ _SIGN = re.compile(rf"{_STAMP}[ +]|\n{COLOURS}(?:section_start:\d+:|Running with
 _SECTION = re.compile(r"section_(start|end):\d+:([\w.-]+)(?:\[[^\]\n]*\])?\r?")
 _SCRIPT = re.compile(r"(?:step|build)_script")
 _RUNNERS_OWN = re.compile(r"(?:step|build|after)_script|cleanup_file_variables|(?:upload_artifacts|archive_cache)\w*")
+_CUT_SHORT = re.compile(r"execution took longer than|: canceled")
 _STATUS = re.compile(r"exit (?:code|status) (\d{1,9})\b")
 
 
@@ -30,7 +31,7 @@ def follow(chunks: Iterable[str], head: str) -> Job:
         r"|(?P<cleanup>Running after.script|Cleaning up (?:project|file)|Uploading artifacts for )[^\n]*"
         r"|(?P<ending>ERROR: Job failed|Job succeeded)(?P<reason>[^\n]*))"
     )
-    job, own = Job(), True
+    job, own, exported = Job(), True, dict[str, str]()
     for chunk in chunks:
         text, position = _NEW_LINE.sub("\n", _SAME_LINE.sub("", chunk)), 0
         text = _SECTION.sub("\n\0\\1 \\2\n", text)
@@ -39,13 +40,16 @@ def follow(chunks: Iterable[str], head: str) -> Job:
             position = marker.end()
             edge, _, section = (marker["section"] or "").partition(" ")
             if marker["script"] is not None:
-                job.begin(plain(marker["script"]).strip(), own=own)
+                script = plain(marker["script"]).strip()
+                exported |= set_by(script, exported=True)  # all of a job's lines run in one shell
+                job.begin(script, exported | set_by(script, exported=False), own=own)
             elif section and not _RUNNERS_OWN.fullmatch(section):
                 job.step.settle()
             else:
                 own = edge == "start" and bool(_SCRIPT.fullmatch(section))
                 job.begin(own=own)
             job.succeeded |= marker["ending"] == "Job succeeded"
+            job.cut_short |= bool(_CUT_SHORT.search(marker["reason"] or ""))
             if job.last and (status := _STATUS.search(marker["reason"] or "")):
                 job.fail(job.last, int(status[1]))
         job.step.feed(text[position:])

@@ -12,6 +12,16 @@ REACH = 2**20
 MOST_FAILED_STEPS = 5
 MOST_STEPS = 200
 _ONLY_DUMPS = re.compile(r"(?:printenv|env|set|cmd /c set)(?: *\| *sort)?")
+_ASSIGNMENT = re.compile(r"""([A-Za-z_]\w*)=('[^']*'|"[^"$`\\]*"|[\w@%+=:,./-]*) +""")
+_ASSIGNMENTS = re.compile(rf"(?>{_ASSIGNMENT.pattern})++")
+
+
+def set_by(script: str, *, exported: bool) -> dict[str, str]:
+    """The plain values that a script exports, or else those that it sets in front of its last command."""
+    lines = script.splitlines()
+    starts = [line.removeprefix("export ") for line in lines if line.startswith("export ")] if exported else lines[-1:]
+    words = (found[0] for start in starts if (found := _ASSIGNMENTS.match(start + " " * exported)))
+    return {name: value.strip("\"'") for some in words for name, value in _ASSIGNMENT.findall(some)}
 
 
 class Step:
@@ -53,6 +63,8 @@ class Job:
         self.last: Step | None = None
         """The last of the job's own steps."""
         self.succeeded = False
+        self.cut_short = False
+        """Whether it ran out of time, or was cancelled."""
         self.steps: dict[str, Mapping[str, str]] = {}
         self._own = True
 
