@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from tests.project import causes
+from tests.project import causes, needs
 
 BLIND = "--no-hints"
 """Hints would lead straight to the cause, past the mixes that these tests are about."""
@@ -75,6 +75,47 @@ def test_a_broken_mix_that_fails_nearly_as_the_bug_does_is_not_blamed(project, c
         *setups, *hints, "--verify=1", "--no-focus", "--", *(script if name == "app.py" else PYTEST)
     )
     assert causes(report) == [["BATCH", "CERT", "HOST"]]
+
+
+ONE_WAY = """
+    [ -z "$STORE" ] || [ "$BUCKET" ] || { echo "no bucket configured" >&2; exit 1; }
+    [ -z "$STORE" ] || [ -z "$BATCH" ] || { echo "payload too large" >&2; exit 1; }
+"""
+PASSES_ON = """
+    import subprocess
+    def test_it():
+        done = subprocess.run(["sh", "step.sh"], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+"""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["sh", "-c", "sh step.sh || { echo 'ERROR: deploy failed'; exit 1; }"],
+        ["sh", "-c", """said=$(sh step.sh 2>&1) || { echo "level=error msg='no upload' err='$said'"; exit 1; }"""],
+        [sys.executable, "-c", "import subprocess; subprocess.check_call(['sh', 'step.sh'])"],
+        ["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest", "-q"],
+        pytest.param(["node", "-e", "child_process.execSync('sh step.sh', {stdio: 'inherit'})"], marks=needs("node")),
+    ],
+)
+def test_a_wrapper_does_not_make_two_failures_one(project, command):
+    project.write("step.sh", ONE_WAY)
+    project.write("test_it.py", PASSES_ON)
+    setups = project.setups({}, dict.fromkeys(["STORE", "BUCKET", "BATCH"], "on"), noise=0)
+    report = project.bisect(*setups, "--verify=1", "--no-focus", "--", *command)
+    assert causes(report) == [["BATCH", "BUCKET", "STORE"]]
+    assert any("BUCKET may only change how it fails" in note for note in report["notes"])
+
+
+@pytest.mark.parametrize("debug", [("0", "1"), ("1", "0")])
+def test_a_switch_for_detail_is_not_blamed(project, debug):
+    command = project.script("""
+        if env("M") and env("APP_DEBUG") == "1": raise ValueError("the payload is too large")
+        if env("M"): print("Internal error, see the log"); sys.exit(70)
+    """)
+    setups = project.setups({"APP_DEBUG": debug[0]}, {"APP_DEBUG": debug[1], "M": "1"}, noise=2)
+    assert causes(project.bisect(*setups, "--", *command)) == [["M"]]
 
 
 def test_a_bad_setup_that_is_only_slower_is_not_taken_to_hang(project):

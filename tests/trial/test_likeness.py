@@ -121,6 +121,10 @@ DIFFERENT = {
         f'Exception in thread "main" a.StartException: no context\n\tat A.main\nCaused by: a.{root}\n\tat A.main'
         for root in ("IOException: the disk is full", "IOException: no ledger")
     ),
+    "another panic at one place": tuple(
+        f"thread 'main' panicked at m.rs:2:9:\ncalled `Result::unwrap()` on an `Err` value: {why}"
+        for why in ("no bucket", "too large")
+    ),
     "silence and an exception": ("", 'Traceback (most recent call last):\n  File "a.py", line 1\nOSError: full\n'),
 }
 

@@ -57,6 +57,16 @@ def rest_of(inquiry: Inquiry) -> Check | None:
     return check_of(f"bad − {whole}", answer.rest, inquiry.log)
 
 
+def doubts_of(inquiry: Inquiry) -> Iterator[str]:
+    """Trials cannot tell a member that brings a failure about from one that only changes how it is reported."""
+    differences, verdict = inquiry.experiment.comparison.differences, inquiry.search.ledger.verdict
+    for finding in (finding for finding in inquiry.search.answer.findings if finding.verified):
+        needless = [member for member, mask in finding.leave_outs.items() if verdict(mask) is Outcome.OTHER]
+        if len(needless) == 1 < len(finding.members):
+            name = differences[needless[0]].change.name
+            yield f"Without {name} the command still fails, in another way, so {name} may only change how it fails."
+
+
 def records_of(entries: Sequence[Entry]) -> Iterator[TrialRecord]:
     for entry in entries:
         ranges, position = [], 0

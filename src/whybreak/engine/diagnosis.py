@@ -253,6 +253,7 @@ class Diagnosis:
             remarks.append(
                 "Trials that ran side by side may have disturbed each other, so the search went one at a time."
             )
+        remarks += conclusion.doubts_of(inquiry)
         rest = conclusion.rest_of(inquiry)
         if rest and not rest.passed:
             how = "fails in a new way" if rest.other else "cannot be judged"

@@ -1,5 +1,6 @@
 """Check the judge against what the search has shown. Each check may teach it to draw its line elsewhere."""
 
+import re
 from functools import reduce
 from operator import or_
 
@@ -9,7 +10,13 @@ from whybreak.model.events import Notice
 from whybreak.model.outcome import Outcome, Purpose
 from whybreak.search import CauseSearch, Trial
 from whybreak.trial.judge import Observation
-from whybreak.trial.likeness import may_be_reworded
+from whybreak.trial.likeness import may_be_reworded, may_be_shown_otherwise
+
+_SETS_DETAIL = re.compile(
+    r"^CI$|(?:^|[/_.-])(?:debug|verbos\w+|quiet|silent|trace|(?:stack|back)_?traces?|tracebacks?|reporter"
+    r"|log(?:ging)?[/_.-]?(?:level|format|style))$",
+    re.IGNORECASE,
+)
 
 
 class Review:
@@ -33,14 +40,16 @@ class Review:
         self._languages.add(language)
         experiment.lab.notify(Notice("A trial has its messages in another language than bad. Running bad in that one."))
         seen = self._driver.run_aside(locales.in_language_of(plan, bad, inherited), Purpose.BASELINE)
-        self._judge.learn_rewording(seen)
+        ends_alike = self._judge.signature(seen).status == self._judge.targets[0].status
+        if ends_alike and self._judge.outcome(seen) is Outcome.OTHER:
+            self._judge.learn_rewording(seen)
         return Entry(Trial(everything, Purpose.BASELINE), self._judge.outcome(seen), seen)
 
     def of_answer(self) -> bool:
         """Whether the judge has learnt something, so that all runs must be judged anew."""
         runs = {entry.trial.mask: entry.seen for entry in self._driver.log if entry.seen}
         if self._judge.by_signature:
-            return self._of_runtimes(runs) or self._of_lookalikes(runs)
+            return self._of_wording(runs) or self._of_lookalikes(runs)
         return self._of_matcher(runs)
 
     def _leave_outs(self, runs: dict[int, Observation]) -> list[tuple[int, Observation]]:
@@ -55,12 +64,17 @@ class Review:
         self._judge.wary = True
         return True
 
-    def _of_runtimes(self, runs: dict[int, Observation]) -> bool:
-        """A runtime is no member if, without it, the same exception comes in another release's words."""
+    def _of_wording(self, runs: dict[int, Observation]) -> bool:
+        """A runtime, or a switch for detail, is no member if the command fails without it, only in other words."""
         judge, differences = self._judge, self._driver.experiment.comparison.differences
         for member, seen in self._leave_outs(runs):
-            differs = differences[member].change.kind == "runtime" and judge.outcome(seen) is Outcome.OTHER
-            if differs and seen not in self._taught and may_be_reworded(judge.targets[0], seen.signature):
+            change, bug = differences[member].change, judge.targets[0]
+            if change.kind == "runtime":
+                reworded = may_be_reworded(bug, seen.signature)
+            else:
+                is_a_switch = change.kind in ("env", "config") and _SETS_DETAIL.search(change.name)
+                reworded = bool(is_a_switch) and may_be_shown_otherwise(bug, seen.signature)
+            if reworded and seen not in self._taught and judge.outcome(seen) is Outcome.OTHER:
                 self._taught.add(seen)
                 judge.learn_rewording(seen)
                 return True

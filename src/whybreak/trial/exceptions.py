@@ -19,16 +19,26 @@ _WITH_A_STACK = re.compile(
     r"|panic: .*|(?:Syntax|Indentation)Error: .*))$",
     re.MULTILINE,
 )
+_RUST_PANIC = re.compile(r"^thread '.*panicked at \S+:\n(.+)", re.MULTILINE)
 _CAUSE = re.compile(r"^(?:Caused by| +\[cause\]): (.+)$", re.MULTILINE)
 _SAID_BY_A_CHILD = re.compile(r"\n(\S.*)")
 
 
 def in_output(text: str) -> list[str]:
-    return [*_of_python(_TRACEBACK, text), *_of_others(text)] or list(_of_python(_LAST_FRAME, text))
+    return [*_of_python(_TRACEBACK, text), *_of_others(text), *panics_in(text)] or list(_of_python(_LAST_FRAME, text))
+
+
+def panics_in(text: str) -> list[str]:
+    return [f"panic: {message}" for message in _RUST_PANIC.findall(text)]
 
 
 def with_root(error: str, root: str | None) -> str:
     return f"{error} (from {root})" if root and root != error else error
+
+
+def _line_before(text: str, position: int) -> str:
+    """A child process's last words stand just before its parent's complaint."""
+    return text[max(position - 2000, 0) : position].rstrip().rpartition("\n")[2]
 
 
 def _of_python(pattern: re.Pattern[str], text: str) -> Iterator[str]:
@@ -38,8 +48,7 @@ def _of_python(pattern: re.Pattern[str], text: str) -> Iterator[str]:
         if error == "AssertionError" and (source := _ASSERT.search(found[1][-2000:])):
             error += f": {source[1]}"
         elif error.startswith("subprocess.CalledProcessError") and not root:
-            before = text[max(found.start() - 2000, 0) : found.start()].rstrip().rpartition("\n")[2]
-            root = before if re.search(r"(?i)error|fatal", before) else None
+            root = _line_before(text, found.start())
         if _GOES_ON.match(text, found.end()):
             root = root or error
         else:
@@ -51,8 +60,10 @@ def _of_others(text: str) -> Iterator[str]:
     every = list(_WITH_A_STACK.finditer(text))
     for found, end in zip(every, [*(one.start() for one in every[1:]), len(text)], strict=False):
         roots = _CAUSE.findall(text, found.end(), end)
-        if found[1].startswith("Error: Command failed") and (said := _SAID_BY_A_CHILD.match(text, found.end())):
-            roots.append(said[1])
+        if found[1].startswith("Error: Command failed"):
+            said = _SAID_BY_A_CHILD.match(text, found.end())
+            thrown = text.rfind("\nnode:", max(found.start() - 300, 0), found.start())
+            roots.append(said[1] if said else _line_before(text, max(thrown, 0)))
         yield with_root(found[1], roots[-1] if roots else None)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from whybreak.model.signature import FailedTest
-from whybreak.trial.exceptions import CHAINED, root_in, with_root
+from whybreak.trial.exceptions import CHAINED, panics_in, root_in, with_root
 
 MOST_TESTS = 2000
 _DURATION = r"(?: \(?\d[\d.]* ?m?s\)?)?"
@@ -101,6 +101,8 @@ def _error(body: str) -> str:
     elif "Traceback (most recent call last)" in body:
         message = re.split(r"\n(?=\S)", body.rpartition("Traceback (most recent call last)")[2], maxsplit=1)[-1]
         return message.partition("\n")[0]
+    elif panics := panics_in(body):
+        return panics[0]
     elif body.startswith("\n\n    "):  # jest leaves out the type of a plain Error
         message = body
     else:

@@ -131,8 +131,7 @@ class Judge:
 
     def learn_rewording(self, run: Observation) -> None:
         """Take a run's failure as the bug in other words."""
-        if self.outcome(run) is Outcome.OTHER and self.signature(run).status == self.targets[0].status:
-            self._rewordings.append(self.signature(run))
+        self._rewordings.append(self.signature(run))
 
     def is_exact(self, run: Observation) -> bool:
         """Whether a run failed as bad does in every particular."""

@@ -17,6 +17,7 @@ _QUOTED = re.compile(r"'([\w.$-]+)'")
 _SUBJECT = re.compile(r"\b[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b|(?<=['\"])[A-Za-z][\w.]*(?=['\"])")
 _ABOUT_HTTP = re.compile(r"(?i)status|http|response|(?:Client|Server) Error|\b20[014]\b")
 _HTTP_FAILURE = re.compile(r"(?<![\w.:-])(?:4[0-2]\d|50\d)(?![\w.-])")
+_COMPARES = re.compile(r"\bassert |[!=]=|[Ee]xpected\b|not found in|not equal|differ")
 FEW = 2
 """A line that names more than this is taken for an echo of the setup, not for a message about those names."""
 _ASSERTIONS = ("AssertionError", "AssertionFailedError", "Failed", "expect")
@@ -108,6 +109,12 @@ class Comparer:
         )
         return bool(own and others) and own.isdisjoint(others)
 
+    def _differ_in_prose(self, one: str, other: str) -> bool:
+        """The values that an assertion compares may be anything. A message that it passes on is an error's own."""
+        own, others = set(self._words(one)), set(self._words(other))
+        is_prose = self.least > Likeness.LOOSE and not _COMPARES.search(f"{one} {other}")
+        return is_prose and min(len(own - others), len(others - own)) >= BRIEF
+
     def particulars(self, signature: Signature) -> set[object]:
         """All that a run said that could tell it from another, however little."""
         lines = (self._words(line) for line in (*signature.errors, *signature.lines))
@@ -159,6 +166,8 @@ class Comparer:
                 exact = all(likeness is Likeness.SAME for _, likeness in shared) and not killed
                 if not same_status and (weak or (len(shared) >= len(wanted) and not exact)):
                     return None
+                if not weak and wanted is both[0][1] and self._differ_behind(wanted + seen, both[0][2], both[1][2]):
+                    return None
                 best = self._best(shared[-1:] if weak else shared)
                 return best._replace(failures=self.headline(run)) if best and len(shared) == len(seen) else best
         # One of them is silent. A log level can hide an error line, though hardly an exception or a failing test.
@@ -166,6 +175,13 @@ class Comparer:
             return None
         silent = not any(map(any, both))
         return self._best([(self.headline(run)[0], Likeness.SAME if silent else Likeness.SIMILAR)])
+
+    def _differ_behind(self, errors: Sequence[str], one: Sequence[str], other: Sequence[str]) -> bool:
+        """Where the only error is a wrapper's "deploy failed", the failures are told by what else they print."""
+        if any(len(self._words(line)) >= BRIEF for line in errors):
+            return False
+        own, others = ([line for line in lines if line not in errors] for lines in (one, other))
+        return bool(own and others) and not any(self.of_lines(a, b) >= self.least for a in own for b in others)
 
     def _best(self, shared: Sequence[tuple[str, Likeness]]) -> Shown | None:
         close = [(failure, likeness) for failure, likeness in shared if likeness >= self.least]
@@ -194,7 +210,8 @@ class Comparer:
             return Likeness.NONE if kind and other_kind else self.of_lines(one.error, other.error)
         if kind in _ASSERTIONS or (kind and not (":" in one.error and ":" in other.error)):
             elsewhere = one.line and other.line and one.line != other.line
-            return Likeness.NONE if elsewhere or self._differ_in_status(one.error, other.error) else Likeness.SIMILAR
+            differ = self._differ_in_status(one.error, other.error) or self._differ_in_prose(one.error, other.error)
+            return Likeness.NONE if elsewhere or differ else Likeness.SIMILAR
         return self.of_lines(one.error, other.error)
 
     def _shared_lines(self, target: Sequence[str], run: Sequence[str], *, weak: bool) -> list[tuple[str, Likeness]]:
@@ -226,6 +243,11 @@ def may_be_reworded(one: Signature, other: Signature) -> bool:
     same_tests = [test.name for test in one.tests] == [test.name for test in other.tests]
     in_step = one.status == other.status and same_tests and len(errors) == len(others) > 0
     return in_step and all(map(alike, errors, others))
+
+
+def may_be_shown_otherwise(one: Signature, other: Signature) -> bool:
+    """Whether a run may be another with more or less detail. Other exceptions or other failing tests are not."""
+    return not (one.hung or other.hung or (one.tests and other.tests) or (one.raised and other.raised))
 
 
 def _within(shorter: Sequence[str], longer: Sequence[str]) -> bool:

@@ -35,10 +35,10 @@ _ERROR_WORD = re.compile(
 _FLAG = re.compile(r" --?[a-z]\S*")
 """As -Werror or --fail, in a command that make or npm echoes."""
 _NOT_AN_ERROR = re.compile(
-    r"\s*(?:(?:export |declare -x )?[A-Za-z_][\w.]*=|['\"]?[A-Z_][A-Z0-9_]*_[A-Z0-9_]+['\"]?(?::| =) "
+    r"(?!.*\bmsg=)\s*(?:(?:export |declare -x )?[A-Za-z_][\w.]*=|['\"]?[A-Z_][A-Z0-9_]*_[A-Z0-9_]+['\"]?(?::| =) "
     r"|at \S|File \"|raise |throw |\+ )"
 )
-"""An echo of the environment or of a script, or a stack frame."""
+"""An echo of the environment or of a script, or a stack frame. A line of logfmt is none."""
 _BOILERPLATE = re.compile(
     r"\s*(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)"
     r"|npm (?:ERR!|error) (?:code ELIFE|Lifecycle|A complete log|command|path|workspace|location)"

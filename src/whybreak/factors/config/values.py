@@ -42,7 +42,7 @@ def in_file(
     if whole:
         members += [("", document) for document in documents]
     else:
-        members += [(edit.name, node) for edit in edits if edit.spot and (node := (edit.old, edit.new)[side])]
+        members += [(edit.name, value) for edit in edits if edit.spot and (value := (edit.old, edit.new)[side])]
         members += _named_as_secrets(nodes)
     for pointer, member in members:
         for name, leaf in leaves(member, pointer):
