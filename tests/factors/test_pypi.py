@@ -259,3 +259,26 @@ def test_a_pin_that_is_later_than_the_date_is_not_put_down_to_the_registry(warm_
     )
     report = warm_project.bisect("--good", "2022-06-01", "--bad", "2023-06-01", *python(""))
     assert "It requires a later release" in report["message"]
+
+
+def test_a_package_is_not_blamed_for_the_dependency_that_it_brings_in(project, index):
+    for version, needs in (("1.0", "core>=1"), ("1.1", "core>=1"), ("2.0", "core>=2"), ("3.0", "core>=4")):
+        index.publish("web", version, f"import core\nif {version == '1.0'}: core.OLD", [needs, f"extra>={version[0]}"])
+    for version in range(1, 5):
+        index.publish("core", f"{version}.0", "OLD = DECODE = 1" if version < 3 else "")
+        index.publish("extra", f"{version}.0")
+    sides = pins(project, "web==1.0 core==1.0 extra==1.0", "web==3.0 core==4.0 extra==4.0")
+    change = culprit(project.bisect(*sides, *python("import web; from core import DECODE")))
+    assert (change["name"], change["first_bad"], change["pin"]) == ("core", "3.0", "core==2.0")
+    assert change["moved_with"] == ["extra", "web"]
+
+
+def test_the_environment_beside_a_lock_file_in_a_subfolder_is_replaced(project, index):
+    for version in ("1.0", "2.0"):
+        index.publish("lib", version)
+    project.write("api/old.txt", "lib==1.0")
+    project.write("api/requirements.txt", "lib==2.0")
+    project.write("api/.venv/pyvenv.cfg", "")
+    command = ["sh", "-c", """api/.venv/bin/python -c 'import lib; assert lib.VERSION == "1.0"'"""]
+    report = project.bisect("--good", "api/old.txt", "--bad", "api/requirements.txt", "--", *command)
+    assert culprit(report)["name"] == "lib"

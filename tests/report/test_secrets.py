@@ -160,3 +160,8 @@ def test_a_secret_is_hidden_as_a_shell_or_a_page_quotes_it(printed):
 def test_a_secret_within_a_secret_is_hidden_on_its_own():
     redactor = knowing(CREDENTIALS=f'{{"client_id": "shop", "client_secret": "{SECRET}"}}')
     assert redactor.text(f"got {SECRET} for shop") == "got <redacted> for shop"
+
+
+def test_the_address_of_a_file_in_a_package_index_stays_readable():
+    line = f"https://files.example/packages/4c/9b/{'1f0e3d5c7b9a' * 5}/six-1.16.0.tar.gz"
+    assert Redactor().text(line) == line

@@ -303,3 +303,10 @@ def test_a_date_takes_the_requirements_that_the_other_side_was_made_from(project
 
 def test_a_dotenv_file_with_double_signs_is_no_freeze(project):
     assert read(project, "values", "A==1\nB=2\nC=3\n").kind == "env"
+
+
+def test_the_groups_that_uv_installs_by_default_are_installed(project):
+    for side, version in (("old", "1.3"), ("new", "1.4")):
+        project.write(f"{side}/pyproject.toml", '[tool.uv]\ndefault-groups = ["qa"]')
+        project.write(f"{side}/uv.lock", UV_LOCK.replace("{ dev =", "{ qa =").replace("1.3", version))
+    assert "checker" in [change.name for change in whybreak.diff("old/uv.lock", "new/uv.lock").changes]

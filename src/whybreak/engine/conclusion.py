@@ -35,8 +35,10 @@ def changes_of(inquiry: Inquiry, finding: Finding) -> list[Change]:
 def cause_of(inquiry: Inquiry, finding: Finding, changes: Sequence[Change], reproduce: str | None) -> Cause:
     whole = {1: "it", 2: "both"}.get(len(changes), f"all {len(changes)}")
     checks = [check_of(f"good + {whole}", finding.mask, inquiry.log)]
-    for change, mask in zip(changes, finding.leave_outs.values(), strict=True):
-        checks.append(check_of(f"without {change.name}" if mask else "good alone", mask, inquiry.log))
+    for member, mask in finding.leave_outs.items():
+        name = inquiry.experiment.comparison.differences[member].change.name
+        label = f"without {name}" if len(changes) > 1 else f"all that moved but {name}"
+        checks.append(check_of(label if mask else "good alone", mask, inquiry.log))
     showing = (
         e.seen for e in inquiry.log[::-1] if e.seen and e.trial.mask == finding.mask and e.outcome is Outcome.BUG
     )

@@ -227,7 +227,7 @@ class Diagnosis:
     def _cause(self, inquiry: Inquiry, finding: Finding) -> Cause:
         experiment, options = inquiry.experiment, self._lab.options
         changes = [
-            structs.replace(self._narrowed.get((finding.mask, member), change), moved_with=change.moved_with)
+            _with_companions(self._narrowed.get((finding.mask, member), change), change)
             for member, change in zip(finding.members, conclusion.changes_of(inquiry, finding), strict=True)
         ]
         chosen, line = experiment.chosen(finding.mask), None
@@ -259,6 +259,13 @@ class Diagnosis:
             how = "fails in a new way" if rest.other else "cannot be judged"
             remarks.append(f"Without what was found, the bad setup {how}, so there may be more to fix.")
         return remarks
+
+
+def _with_companions(narrowed: Change, member: Change) -> Change:
+    moved = member.moved_with
+    if moved and narrowed.name != member.name:
+        moved = tuple(sorted({*moved, member.name} - {narrowed.name}))
+    return structs.replace(narrowed, moved_with=moved)
 
 
 def _nothing_to_search(comparison: Comparison) -> tuple[Status, str]:

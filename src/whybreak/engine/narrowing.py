@@ -24,7 +24,10 @@ WORTH_A_SEARCH = 30.0
 
 
 def narrow(inquiry: Inquiry, context: Sequence[Difference], member: Difference) -> Change:
-    """A member's change, with the pieces or the release that matter. `context` is the rest of its cause."""
+    """A member's change, with the pieces or the release that matter. `context` is the rest of its cause.
+
+    If it turns out to be what moved with the member that matters, the change is that one's.
+    """
     experiment = inquiry.experiment
     try:
         finer = experiment.comparison.split(member)
@@ -67,6 +70,11 @@ def _narrow_releases(inquiry: Inquiry, context: Sequence[Difference], member: Di
     if not found.confirmed:
         return structs.replace(member.change, note="Runs of its releases disagreed, so none is named.")
     last_good = versions[found.last_good]
+    if culprit := _behind_the_pin(inquiry, context, releases.apply(last_good), releases):
+        others = [difference for difference in context if difference is not culprit]
+        change = narrow(inquiry, [*others, releases.apply(last_good)], culprit)
+        still = f"Pinning {member.change.name} does not cure it: it fails beside {last_good} too."
+        return structs.replace(change, note=" ".join(filter(None, [change.note, still])))
     return structs.replace(
         member.change,
         first_bad=versions[found.first_bad],
@@ -74,6 +82,29 @@ def _narrow_releases(inquiry: Inquiry, context: Sequence[Difference], member: Di
         pin=releases.pin(last_good),
         note=" ".join(_between(driver, versions)) or member.change.note,
     )
+
+
+def _behind_the_pin(
+    inquiry: Inquiry, context: Sequence[Difference], pinned: Difference, releases: Releases
+) -> Difference | None:
+    """A release may only seem bad since it is the first to bring in a bad release of another package."""
+    held = [(one, kept) for one in context if (kept := releases.held(one))]
+    if not held or inquiry.search.ledger.flaky:
+        return None
+
+    def chosen(mask: int) -> list[Difference]:
+        kept = {held[index][0].key: held[index][1] for index in indices_of(mask)}
+        return [*(kept.get(difference.key, difference) for difference in context), pinned]
+
+    driver = Driver(
+        inquiry.experiment, lambda: CauseSearch([1.0] * len(held), rigour=INSIDE), chosen, Purpose.NARROWING
+    )
+    if driver.run_alone(driver.search.space.everything, Purpose.SEARCH).outcome is not Outcome.BUG:
+        return None
+    driver.run()
+    answer = driver.search.answer
+    members = answer.findings[0].members if answer.ending is Ending.FOUND else []
+    return held[members[0]][0] if len(members) == 1 else None
 
 
 def _between(driver: Driver[BoundarySearch], versions: Sequence[str]) -> Iterator[str]:

@@ -48,3 +48,5 @@ class Releases:
     """The difference with this version in place of the bad one."""
     pin: Callable[[str], str]
     """The line that holds it at a version."""
+    held: Callable[[Difference], Difference | None] = lambda difference: None
+    """Another difference, made to stay as bad has it, where an earlier release would leave it behind."""

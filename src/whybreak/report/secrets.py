@@ -96,7 +96,7 @@ _PLAIN = re.compile(r"(?:[A-Za-z][a-z]*|[A-Z_]+|\d{1,3})[.:)\]]*")
 _CANDIDATE = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
 _NAMES_A_HASH = re.compile(r"(?i)sha(?![a-z])|commit|rev(ision)?\b|hash|digest|checksum|integrity|ref\b|etag")
 _IN_WORDS = re.compile(r"Test[A-Z][a-z]*[A-Z]\w*|(?>[a-z]*\d*[a-z]*[_-]){3,}[a-z]*+\d*+[a-z]*+")
-_MADE_UP_FOLDER = re.compile(r"(?:/nix/store|/var/folders/\w\w)/$")
+_MADE_UP_FOLDER = re.compile(r"(?:/nix/store|/var/folders/\w\w|/packages/\w\w/\w\w)/$")
 
 
 def names_a_secret(name: str) -> bool:

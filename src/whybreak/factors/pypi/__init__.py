@@ -80,9 +80,10 @@ class PackageFactor(Factor):
         along = closure(self._tied, releases) & convicted
         along -= closure(self._tied, convicted - along)
         names = convicted - along
+        stated = {name for name, release in releases.items() if release != self._new.get(name)}
         for name in list(releases):
             packages = self._packages(names) | releases
-            fixed = names | self._history.unmet(name, self._packages(convicted))
+            fixed = names | stated | self._history.unmet(name, self._packages(convicted))
             releases |= self._history.coherent(packages, name, fixed, along)
         pins = self._good.pins | {name: self._bad.pins.get(name, ()) for name in names}
         return pins | {name: (Pin(name, package),) for name, package in releases.items()}
@@ -102,7 +103,14 @@ class PackageFactor(Factor):
             release = None if version == new.version else self._history.release(name, version)
             return replace(difference, payload=release)
 
-        return Releases(self._history.between(name, old.version, new.version), at, lambda version: f"{name}=={version}")
+        def held(other: Difference) -> Difference | None:
+            companion = other.change.name
+            came_along = other.change.kind == "pypi" and companion in closure(self._tied, [name])
+            is_an_update = other.payload is None and companion in self._old and companion in self._new
+            return replace(other, payload=self._new[companion]) if came_along and is_an_update else None
+
+        versions = self._history.between(name, old.version, new.version)
+        return Releases(versions, at, lambda version: f"{name}=={version}", held)
 
     def widened(self) -> Factor | None:
         return PackageFactor(self._sides, literal=True) if self._may_widen else None

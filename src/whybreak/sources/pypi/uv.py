@@ -35,6 +35,8 @@ def read(document: Document) -> PythonRequirements:
     edges: dict[Node, list[tuple[Node, str]]] = {}
     roots = list(targets(lock.get("manifest", {}).get("requirements", [])))
     extras: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
+    manifest = document.sibling("pyproject.toml")
+    usual = toml_of(manifest).get("tool", {}).get("uv", {}).get("default-groups", ()) if manifest else ()
     members = lock.get("manifest", {}).get("members", ())
     for position, package in enumerate(packages):
         optional = package.get("optional-dependencies", {})
@@ -43,7 +45,8 @@ def read(document: Document) -> PythonRequirements:
         if package["name"] in members or "." in package["source"].values():
             roots.append(((position, ""), ""))
             for extra, dependencies in (*optional.items(), *package.get("dev-dependencies", {}).items()):
-                roots += targets(dependencies, f"extra == {extra!r}")
+                always = extra not in optional and (usual == "all" or extra in usual)
+                roots += targets(dependencies, "" if always else f"extra == {extra!r}")
                 extras[extra] += tuple(wanted["name"] for wanted in dependencies if "marker" not in wanted)
     if not any("." in package["source"].values() for package in packages) and not members:
         roots = [((position, ""), "") for position in range(len(packages))]  # a workspace with no project in it
