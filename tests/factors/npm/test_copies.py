@@ -166,3 +166,12 @@ def test_a_date_stands_for_what_npm_would_have_installed_that_day(project, regis
     change = culprit(project.bisect("--good", "2024-02-01", "--bad", "package.json", *node("require('@t/a')")))
 
     assert (change["good"], change["bad"], change["first_bad"]) == ("1.1.0", "1.3.0", "1.2.0")
+
+
+def test_packages_that_are_released_in_step_are_pinned_together(project, registry):
+    for version, code in (("1.0.0", ""), ("1.1.0", ""), ("2.0.0", BROKEN)):
+        registry.publish(f"core@{version}")
+        registry.publish(f"dom@{version}", code, peerDependencies={"@t/core": version})
+    sides = registry.sides(project, ["core@1.0.0", "dom@1.0.0"], ["core@2.0.0", "dom@2.0.0"])
+    change = culprit(project.bisect(*sides, *node("require('@t/dom')")))
+    assert sorted(change["pin"].split(", ")) == ['"@t/core": "1.1.0"', '"@t/dom": "1.1.0"']

@@ -158,7 +158,8 @@ class Copies(Factor):
             name = difference.change.name
             wanted, holder = shown(NpmPackage(bad.name, version), name), split_path(path)[0]
             if path in self._direct:
-                return entry(name, wanted)
+                twins = (other for place, other in sorted(in_step.items()) if place != path and place in self._direct)
+                return ", ".join([entry(name, wanted), *(entry(twin, version) for twin in twins)])
             return entry("overrides", {split_path(holder)[1]: {name: wanted}} if is_nested(holder) else {name: wanted})
 
         return Releases(versions.between(good.version, bad.version, published), cache(apply), pin)
