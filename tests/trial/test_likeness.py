@@ -167,3 +167,14 @@ def test_a_junit_report_gives_each_tests_error_without_its_secrets():
         <failure message="KeyError: 'hunter2'">test_t.py:4: KeyError</failure></testcase></testsuite>"""
     tests = reported_tests(report, lambda text: text.replace("hunter2", "?"))
     assert tests == [FailedTest("t::a[?]", "KeyError: '?'", 4)]
+
+
+@pytest.mark.parametrize("form", ["error: no quota with {}=1", "error: no quota with {{'{}': 1}}"])
+def test_a_name_that_is_echoed_with_its_value_is_not_what_an_error_is_about(form):
+    one, other = (run(form.format(name)).signature for name in ("OLD_NAME", "NEW_NAME"))
+    assert Comparer(["OLD_NAME", "NEW_NAME"]).shown(one, other)
+
+
+def test_lines_that_passing_runs_print_too_do_not_part_a_brief_error():
+    judge = judge_of(run("fancy banner\nerror: boom"), run("plain start of 3 jobs", 0))
+    assert judge.outcome(run("plain start of 4 jobs\nerror: boom")) is Outcome.BUG

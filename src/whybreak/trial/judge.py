@@ -9,7 +9,8 @@ from whybreak.errors import InputError
 from whybreak.model.options import Options
 from whybreak.model.outcome import Outcome
 from whybreak.model.signature import FailedTest, Signature
-from whybreak.trial.likeness import Comparer, Likeness, Shown
+from whybreak.trial.likeness import Comparer, Shown
+from whybreak.trial.wording import Likeness
 
 CANNOT_JUDGE = 125
 
