@@ -3,9 +3,9 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 WINDOWS = sys.platform == "win32"
@@ -17,6 +17,7 @@ STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP"
 MARKER = "WHYBREAK_TRIAL"
 """A variable that every process of a trial inherits."""
 _RLIMIT_LOCKS = 10  # Linux has not enforced it since 2.4, so it can carry a tag.
+_tagging = threading.Lock()
 
 
 @contextmanager
@@ -95,15 +96,20 @@ class Family:
     def led_by(self, pid: int) -> None:
         self._leader = pid
 
-    @property
-    def tag_self(self) -> Callable[[], None] | None:
-        """For the leader to call before it starts. Tagged any later, it may already have children."""
-        if sys.platform == "linux":
-            import resource
+    @contextmanager
+    def tagging(self) -> Iterator[None]:
+        """Start the leader within this, and it inherits the tag. Tagged any later, it may already have children.
 
-            if resource.getrlimit(_RLIMIT_LOCKS)[1] == resource.RLIM_INFINITY:
-                return partial(resource.setrlimit, _RLIMIT_LOCKS, (self._tag, resource.RLIM_INFINITY))
-        return None
+        Tagging it between fork and exec would rule out vfork, which saves 5 ms a run.
+        """
+        with _tagging, ExitStack() as stack:
+            if sys.platform == "linux":
+                import resource
+
+                if (usual := resource.getrlimit(_RLIMIT_LOCKS))[1] == resource.RLIM_INFINITY:
+                    stack.callback(resource.setrlimit, _RLIMIT_LOCKS, usual)
+                    resource.setrlimit(_RLIMIT_LOCKS, (self._tag, resource.RLIM_INFINITY))
+            yield
 
     def living(self) -> list[int]:
         return [pid for pid in process_ids() - self._before if self._belongs(pid)]
@@ -126,7 +132,8 @@ class Family:
             if sys.platform != "win32" and os.getsid(pid) == self._leader:
                 return True
             if sys.platform == "linux" and process.rlimit(_RLIMIT_LOCKS)[0] == self._tag:
-                return True
+                # What another thread started at that instant has the tag too, and is our child or in our session.
+                return process.ppid() != os.getpid() and os.getsid(pid) != os.getsid(0)
             return process.environ().get(MARKER) == self.marker[MARKER]
         return False
 

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from tests.project import causes, wait_for
+from whybreak import system
 
 both_ways = pytest.mark.parametrize("way", ["overlay", "copy"])
 
@@ -111,3 +112,15 @@ def test_bytes_that_are_not_utf_8_work_and_control_codes_are_spelled_out(project
     assert all(character.isprintable() or character == "\n" for character in done.stdout + done.stderr)
     line = done.stdout.partition("Reproduce")[2].splitlines()[0]
     assert subprocess.run(["bash", "-c", line], capture_output=True, check=False).returncode == 1
+
+
+@pytest.mark.skipif(not system.LINUX, reason="only Linux has the tag")
+@pytest.mark.parametrize("detached", [False, True])
+def test_a_process_that_we_start_while_a_trial_starts_is_no_part_of_it(detached):
+    family = system.Family()
+    with family.tagging():
+        bystander = subprocess.Popen(["sleep", "60"], start_new_session=detached)
+    with bystander:
+        living = family.living()
+        bystander.kill()
+    assert living == []

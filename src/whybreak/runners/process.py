@@ -30,18 +30,18 @@ def run_process(
     """Its exit status, or None if the watch stopped it."""
     family = system.Family()
     try:
-        process = subprocess.Popen(
-            argv,
-            executable=executable,
-            env={**environment, **family.marker},
-            cwd=folder,
-            stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-            pass_fds=pass_fds,
-            preexec_fn=family.tag_self,
-        )
+        with family.tagging():
+            process = subprocess.Popen(
+                argv,
+                executable=executable,
+                env={**environment, **family.marker},
+                cwd=folder,
+                stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+                pass_fds=pass_fds,
+            )
     except (OSError, ValueError) as error:
         raise cannot_start(argv[0], getattr(error, "strerror", None) or str(error), executable) from None
     family.led_by(process.pid)
