@@ -201,3 +201,9 @@ def test_a_script_that_sees_it_is_in_a_workflow_finds_the_runners_files(project)
     project.write("ci.txt", f"{CORE}GITHUB_ACTIONS=true\n{places}MODE=fast\n")
     script = 'set -e; [ -z "$GITHUB_ACTIONS" ] || ls "$GITHUB_WORKSPACE/ci.txt" >>"$GITHUB_OUTPUT"; [ -z "$MODE" ]'
     assert causes(project.bisect("--bad", "ci.txt", "--any-failure", "--", "sh", "-c", script)) == [["MODE"]]
+
+
+def test_a_steps_own_error_about_a_timeout_stays_its_failure():
+    log = github(("env", CORE), ("./test", "##[error]Error: the upload has timed out\n", 1))
+    signature = load(log.encode(), "ci.log").recording.signature
+    assert (signature.hung, signature.errors) == (False, ("Error: the upload has timed out",))

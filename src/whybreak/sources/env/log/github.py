@@ -65,9 +65,8 @@ def _obey(job: Job, command: str | None, text: str, header: str) -> str:
         job.step.settle()
     elif command == "error" and (status := _STATUS.match(text)):
         job.fail(job.step, int(status[1]))
-    elif command == "error" and _CUT_SHORT.search(text):
-        job.cut_short = True
     elif command != "debug":
+        job.cut_short |= command == "error" and bool(_CUT_SHORT.search(text))
         job.step.feed(f"\n{text}")
     return f"\n{text}" if command == "group" and text.startswith("Run ") else ""
 
