@@ -101,8 +101,12 @@ def holds_something_else(path: Path, mark: bytes) -> bool:
         return mark not in file.read(2**16)
 
 
-def folders_near(root: Path) -> list[Path]:
-    """A folder and the nearest below it, where a repository keeps its parts. Installed packages are none of those."""
+def folders_near(*roots: Path) -> list[Path]:
+    """Some folders and the nearest below them, where a repository keeps its parts. Installed packages are none."""
+    return list(dict.fromkeys(near for root in dict.fromkeys(roots) for near in _near(root)))
+
+
+def _near(root: Path) -> list[Path]:
     found = [root]
     for folder in islice(found, MOST_NEAR):
         if len(folder.parts) - len(root.parts) < NEAR and not (folder / "pyvenv.cfg").exists():

@@ -29,12 +29,17 @@ _HEADER = re.compile(rb"^(Name|Version): *(\S+)", re.MULTILINE)
 _SHOW_PATH = "import sys; del sys.path[:sys.path[:1] == ['']]; import json; print('\\n' + json.dumps(sys.path))"
 
 
+def _after_run(command: Sequence[str], runners: Sequence[str]) -> list[str]:
+    """What follows one of these programs' `run`, less its harmless options. Empty for any other command."""
+    if len(command) < 3 or Path(command[0]).stem not in runners or command[1] != "run":
+        return []
+    options = _RUN_OPTIONS.match(" ".join(command[2:]))
+    return list(command[2 + len(options[0].split() if options else ()) :])
+
+
 def command_run_by(command: Sequence[str]) -> list[str] | None:
     """What `uv run` or its like starts in the project's own environment."""
-    if len(command) < 3 or Path(command[0]).stem not in PROJECT_RUNNERS or command[1] != "run":
-        return None
-    options = _RUN_OPTIONS.match(" ".join(command[2:]))
-    inner = list(command[2 + len(options[0].split() if options else ()) :])
+    inner = _after_run(command, PROJECT_RUNNERS)
     if inner and (inner[0] == "-m" or inner[0].endswith(".py")):
         return ["python", *inner]
     return inner if inner and not inner[0].startswith("-") else None
@@ -42,11 +47,7 @@ def command_run_by(command: Sequence[str]) -> list[str] | None:
 
 def run_in_own_environment(command: Sequence[str]) -> bool:
     """Whether `uv run` is told to use another Python, or other packages, than the project's."""
-    if [*(Path(word).stem for word in command[:1]), *command[1:2]] != ["uv", "run"]:
-        return False
-    words = " ".join(command[2:])
-    options = _RUN_OPTIONS.match(words)
-    return bool(_OWN_ENVIRONMENT.match(words, options.end() if options else 0))
+    return bool(_OWN_ENVIRONMENT.match(" ".join(_after_run(command, ["uv"]))))
 
 
 def normalised(name: str) -> str:

@@ -43,7 +43,7 @@ def runtimes_used(
     text = f"{_text_of(command, folder)} {script}"
     written_for = {n for n, signs in _SIGNS.items() for f in (folder, project) for s in signs if any(f.glob(s))}
     programs = dict.fromkeys(_named_in(text) | written_for, program)
-    prefixes = (near for root in (folder, project) for near in folders_near(root) if (near / "pyvenv.cfg").exists())
+    prefixes = (near for near in folders_near(folder, project) if (near / "pyvenv.cfg").exists())
     named = [prefix for prefix in prefixes if f"{prefix.name}/{system.SCRIPTS}/" in text]  # to start or activate it
     if prefix := next((p for p in named if _is_named(p.parent, folder, text)), next(iter(named), None)):
         programs["python"] = str(prefix / system.SCRIPTS / "python")

@@ -37,11 +37,8 @@ class Recorder:
         self.environment = system.environment()
         self._left_out: list[LeftOut] = []
         self._privacy = Privacy(project, Redactor())
-        known = [
-            *self.environment.items(),
-            *_dotenv_values({*folders_near(folder), *folders_near(project)}),
-            *(("SECRET", s) for s in secrets),
-        ]
+        dotenv = _dotenv_values(folders_near(folder, project))
+        known = [*self.environment.items(), *dotenv, *(("SECRET", s) for s in secrets)]
         self._privacy.redactor.learn((name, self._privacy.portable(value)) for name, value in known)
         self._privacy.redactor.learn_arguments([self._privacy.portable(word) for word in command])
 
@@ -128,7 +125,7 @@ def _replaced(text: str, replacements: Mapping[str, str]) -> str:
     return text
 
 
-def _dotenv_values(folders: set[Path]) -> list[tuple[str, str]]:
+def _dotenv_values(folders: Sequence[Path]) -> list[tuple[str, str]]:
     """A program that reads its own .env may print a secret that is in no variable of ours."""
     files = [file for folder in folders for file in folder.glob(".env*") if file.is_file()]
     values: list[tuple[str, str]] = []

@@ -72,14 +72,15 @@ class Comparer(Wording):
         same_status = target.status in (None, run.status)
         killed = max(target.status or 0, run.status or 0) > 128
         both = self.evidence(target), self.evidence(run)
-        for weak, wanted, seen in zip((False, False, True), *both, strict=True):
+        for tier, wanted, seen in zip(("raised", "errors", "lines"), *both, strict=True):
             if wanted and seen:
+                weak = tier == "lines"
                 shared = self._shared_lines(wanted, seen, weak=weak)
                 # Some of several errors may end in another status; all of them, only if they agree to the letter.
                 exact = all(likeness is Likeness.SAME for _, likeness in shared) and not killed
                 if not same_status and (weak or (len(shared) >= len(wanted) and not exact)):
                     return None
-                if not weak and wanted is both[0][1] and self._differ_behind(wanted + seen, both[0][2], both[1][2]):
+                if tier == "errors" and self._differ_behind(wanted + seen, *(lines for _, _, lines in both)):
                     return None
                 best = self._best(shared[-1:] if weak else shared)
                 return best._replace(failures=self.headline(run)) if best and len(shared) == len(seen) else best

@@ -124,9 +124,9 @@ class VariableFactor(Factor):
 
     def add_to(self, plan: Plan, chosen: Sequence[Difference]) -> Plan:
         changed = {d.change.name: self._applied(d.change.name, _sides(d)[BAD], BAD) for d in chosen}
-        variables = self._base | changed
-        variables |= places.stand_ins({**self._context.inherited, **plan.variables, **variables}, self._held_places)
-        return locales.with_locales(with_loaded(plan.adding(variables=variables), self._loaded), self._context)
+        plan = plan.adding(variables=self._base | changed)
+        plan = places.with_stand_ins(plan, self._context.inherited, self._held_places)
+        return locales.with_locales(with_loaded(plan, self._loaded), self._context)
 
     def split(self, difference: Difference) -> Pieces | None:
         old, new = _sides(difference)

@@ -46,4 +46,4 @@ def with_loaded(plan: Plan, files: Mapping[str, Mapping[str, object]]) -> Plan:
         for name, value in mix.items():
             if value and "${" in value:
                 expanded[name] = _REFERENCE.sub(lambda m: expanded.get(m[1], plan.variables.get(m[1])) or m[0], value)
-    return plan.adding(variables=expanded, files=written)
+    return plan.adding(variables=expanded, files=written) if files else plan

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from whybreak.model.plan import PROJECT, TEMPORARY
+from whybreak.model.plan import PROJECT, TEMPORARY, Plan
 
 SHELL_STATE = frozenset({"PWD", "OLDPWD", "SHLVL", "_"})
 """Set anew by every shell, and never varied."""
@@ -55,10 +55,15 @@ def is_to_be_created(value: str, project: Path) -> bool:
     return ":" not in value and any(Path(value).is_relative_to(root) for root in roots)
 
 
-def stand_ins(variables: Mapping[str, str | None], held: Collection[str]) -> dict[str, str]:
+def with_stand_ins(plan: Plan, inherited: Mapping[str, str], held: Collection[str]) -> Plan:
     """A script that sees GITHUB_ACTIONS counts on the runner's places. These replace those that are held back."""
-    promised = (item for sign, places in _PROMISED.items() if variables.get(sign) for item in places.items())
-    return {name: place for name, place in promised if name in held and not variables.get(name)}
+
+    def is_set(name: str) -> bool:
+        return bool(plan.variables.get(name, inherited.get(name)))
+
+    promised = (item for sign, places in _PROMISED.items() if is_set(sign) for item in places.items())
+    stand_ins = {name: place for name, place in promised if name in held and not is_set(name)}
+    return plan.adding(variables=stand_ins) if stand_ins else plan
 
 
 class Relocation:

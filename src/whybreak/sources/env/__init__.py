@@ -1,7 +1,6 @@
 """Environment snapshots, told apart by content. Each form has its module, with `recognises` and `read`."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import PurePath
 from types import ModuleType
 
@@ -69,8 +68,7 @@ def _read_dotenv(document: Document, format: str | None) -> Setup:
         reading, end = exports.scan(text, 0)
         if text[end:].strip() or "\0" in text or "$" in text.replace("$'", ""):
             raise
-    part = replace(reading.part(document.label), dotenv_path=None if document.revision else document.path)
-    return Setup(document.label, (part,), notes=reading.remarks(document.label))
+    return reading.setup(document.label, None if document.revision else document.path)
 
 
 READERS = (Reader(("printenv",), 15, _is_dump, _read_dump), Reader(("dotenv",), 40, _is_dotenv, _read_dotenv))

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from whybreak.model.env import Dump, Omission
 from whybreak.model.setup import Setup, Unknown
@@ -41,8 +42,8 @@ class Reading:
             notes.append(f"{listed(raw)}: not UTF-8. Trials get the bytes as they are.")
         return tuple(f"{label}: {note}" for note in notes)
 
-    def setup(self, label: str) -> Setup:
-        return Setup(label, (self.part(label),), notes=self.remarks(label))
+    def setup(self, label: str, dotenv_path: Path | None = None) -> Setup:
+        return Setup(label, (replace(self.part(label), dotenv_path=dotenv_path),), notes=self.remarks(label))
 
 
 def unmasked(value: str | Unknown, *, logged: bool) -> str | Unknown:

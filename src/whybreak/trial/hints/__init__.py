@@ -79,10 +79,11 @@ class Hints:
             yield IN_ERROR, "the error names it"
         elif parts & self._clues.error_words:
             yield IN_ERROR / 3, "the error names part of it"
-        elif (whole | parts) & self._clues.novel_words:
-            yield IN_OUTPUT, "the failure's output names it"
-        if shared := not (whole | parts) & self._clues.error_words and stems(names[0]) & self._clues.error_stems:
-            yield SHARED_WORD ** min(len(shared), 2), "the error has words of its name"
+        else:
+            if (whole | parts) & self._clues.novel_words:
+                yield IN_OUTPUT, "the failure's output names it"
+            if shared := stems(names[0]) & self._clues.error_stems:
+                yield SHARED_WORD ** min(len(shared), 2), "the error has words of its name"
 
     def _value_and_topic(self, difference: Difference) -> Evidence:
         change, clues = difference.change, self._clues
