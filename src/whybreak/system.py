@@ -91,7 +91,7 @@ class Family:
         self._tag = int.from_bytes(os.urandom(7)) | 1 << 56
         self.marker = {MARKER: f"{self._tag:x}"}
         self._before = process_ids()
-        self._leader = 0
+        self._leader: int | None = None  # not 0, which is the id of a session that was begun outside a container
 
     def led_by(self, pid: int) -> None:
         self._leader = pid

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import psutil
@@ -11,6 +12,7 @@ import pytest
 
 from tests.project import causes, wait_for
 from whybreak import system
+from whybreak.trial.workspace.overlay import bubblewrap, bubblewrap_can
 
 both_ways = pytest.mark.parametrize("way", ["overlay", "copy"])
 
@@ -124,3 +126,15 @@ def test_a_process_that_we_start_while_a_trial_starts_is_no_part_of_it(detached)
         living = family.living()
         bystander.kill()
     assert living == []
+
+
+def test_a_session_that_was_begun_outside_our_container_is_no_trial_s():
+    container = ["--unshare-pid", "--proc", "/proc"]
+    if not bubblewrap_can(container):
+        pytest.skip("bubblewrap cannot make a process namespace here")
+    script = (
+        "import os, subprocess; from whybreak import system; family = system.Family();"
+        "print(os.getsid(subprocess.Popen(['sleep', '60']).pid), family.living())"
+    )
+    argv = [bubblewrap(), "--die-with-parent", "--dev-bind", "/", "/", *container, sys.executable, "-c", script]
+    assert subprocess.run(argv, capture_output=True, text=True, check=True).stdout == "0 []\n"
