@@ -74,6 +74,36 @@ def test_a_setting_goes_first_if_the_error_has_words_of_its_name(project):
     assert (causes(report), report["runs"]["search"] <= 2) == ([["/noUnusedLocals"]], True)
 
 
+def test_a_variable_goes_first_if_the_program_gathers_those_with_its_prefix(project):
+    runs, said = search(project, python(project, "sys.exit(any(k.startswith('QUOTA_') for k in dict(os.environ)))"))
+    assert runs <= 3 and "the project's source names its prefix" in said
+
+
+def test_a_variable_that_only_says_who_works_here_goes_after_others_that_were_read(project):
+    command = python(project, f"os.getenv('EDI' + 'TOR'); sys.exit(bool(os.getenv({HIDDEN})))")
+    said = project.bisect("-v", *project.setups({}, {"EDITOR": "vi", "QUOTA_LIMIT": "1"}), "--", *command)["stderr"]
+    assert said.index("Hint: QUOTA_LIMIT") < said.index("Hint: EDITOR")
+
+
+@pytest.mark.parametrize("runtime", ["python", pytest.param("node", marks=needs("node"))])
+def test_picking_a_variable_from_a_listing_counts_as_a_read_and_copying_them_all_does_not(project, runtime):
+    source = """env = os.environ; copies = {**env}, env.copy(), [*env.items()]
+sys.exit(any(env[name] for name in env if name.endswith("A_LIMIT")))"""
+    script = """const env = process.env, copies = [{...env}, Object.entries(env)]; for (name in env) env[name];
+process.exit(+Object.keys(env).some((name) => name.endsWith("A_LIMIT") && env[name]))"""
+    said = search(project, python(project, source) if runtime == "python" else ["node", "-e", script])[1]
+    assert said.count("the command read it") == 1 and "Hint: QUOTA_LIMIT" in said
+
+
+def test_a_setting_goes_first_if_the_source_holds_its_value(project):
+    others = [f"option_{letter}" for letter in "abcdefghijklmnop"]
+    project.write("good.json", json.dumps(dict.fromkeys([*others, "way"], False)))
+    project.write("bad.json", json.dumps(dict.fromkeys(others, True) | {"way": "threading"}))
+    command = python(project, "sys.exit('threading' in open('bad.json').read())")
+    report = project.bisect("-v", "--good", "good.json", "--bad", "bad.json", "--", *command)
+    assert "/way goes early because the project's source holds its value" in report["stderr"]
+
+
 def test_misleading_hints_convict_nobody(project):
     command = project.script(f"env('H_NOISE_1'); assert not env({HIDDEN}), 'H_NOISE_1 and O_NOISE_2 are wrong'")
     assert "H_NOISE_1 goes early" in search(project, command)[1]

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from whybreak.model.difference import Difference
 from whybreak.runners.runner import Job, Runner, Venue
 from whybreak.trial.hints import knowledge, probe, source
-from whybreak.trial.hints.clues import Clues, packages_in, plain, stems
+from whybreak.trial.hints.clues import Clues, packages_in, plain, stems, steps_of
 from whybreak.trial.judge import Observation
 
 IN_ERROR = 150.0
@@ -19,7 +19,8 @@ IN_OUTPUT = 6.0
 VALUE_IN_ERROR = 40.0
 VALUE_IN_OUTPUT = 4.0
 ON_TOPIC = 12.0
-SHARED_WORD = 5.0
+WORDS_IN_ERROR = 50.0
+"""For all the words of a name. Fewer count by their share."""
 ON_THE_WAY = 8.0
 INNERMOST = 4.0
 IN_TRACEBACK = 6.0
@@ -83,12 +84,12 @@ class Hints:
             if (whole | parts) & self._clues.novel_words:
                 yield IN_OUTPUT, "the failure's output names it"
             if shared := stems(names[0]) & self._clues.error_stems:
-                yield SHARED_WORD ** min(len(shared), 2), "the error has words of its name"
+                share = len(shared) / len(steps_of(names[0]))
+                yield WORDS_IN_ERROR ** min(share + 0.2 * (len(shared) - 1), 1), "the error has words of its name"
 
     def _value_and_topic(self, difference: Difference) -> Evidence:
         change, clues = difference.change, self._clues
-        good, bad = (set(_VALUE_PIECE.findall((side or "")[:5000])) for side in (change.good, change.bad))
-        pieces = [piece for piece in good ^ bad if piece.lower() not in _COMMON_VALUES and piece in clues.novel]
+        pieces = [piece for piece in _values_of(difference) if piece in clues.novel]
         pieces = [piece for piece in pieces if not (piece.isalpha() and piece.islower()) or piece in clues.error]
         pattern = pieces and rf"(?<![\w/.-])(?:{'|'.join(map(re.escape, pieces))})(?![\w/-])"
         if pattern and re.search(pattern, clues.error):
@@ -102,6 +103,8 @@ class Hints:
         name, probed = difference.change.name, self._clues.probed
         if name in self._source:
             yield IN_SOURCE, "the project's source names it"
+        elif probed.in_bulk and "_" in name and {prefix := name.split("_")[0], f"{prefix}_"} & self._source:
+            yield IN_SOURCE, "the project's source names its prefix"
         if plain(name) in self._clues.used:
             yield ON_THE_WAY, "the failing line uses it"
         if name in probed.readers:
@@ -109,7 +112,7 @@ class Hints:
             if not readers.isdisjoint((*self._clues.frames, *self._clues.used)):
                 yield ON_THE_WAY, "a package on the way to the error read it"
             if readers or not (knowledge.is_ambient(name) or knowledge.is_switch(name)):  # else the runtime itself did
-                yield READ, "the command read it"
+                yield READ * (UNUSED * 2 if knowledge.is_personal(name) else 1), "the command read it"
         elif name in self._compiled and not probed.runtimes:
             yield READ, "the program has its name compiled in"
         if knowledge.is_switch(name):
@@ -149,6 +152,8 @@ class Hints:
         yield from self._value_and_topic(difference)
         if plain(key) in self._source_plain:
             yield USUAL, "the project's source names it"
+        if any(value.isalpha() and value in self._source for value in _values_of(difference)):
+            yield USUAL, "the project's source holds its value"
         if {plain(word) for section in sections for word in re.split("[:.]", section)} & self._command:
             yield READ, "its section is the command's own"
         elif sections and plain(sections[-1]) in self._source_plain:
@@ -158,14 +163,17 @@ class Hints:
         names, clues = {plain(name) for name in (difference.change.name, *difference.terms)}, self._clues
         if names & (clues.error_words | clues.error_packages):
             yield IN_ERROR / 4, "the error names it"
+        if clues.is_assertion and knowledge.is_test_tool(difference.change.name):
+            return  # it is on the way to every failed assertion
         if names.intersection(clues.frames):
             yield IN_TRACEBACK * (INNERMOST if clues.frames[0] in names else 1), "it is in the traceback"
         elif clues.loaded and not names & (clues.loaded | clues.error_words):
             yield UNUSED, ""
-        if names & clues.used:
-            yield ON_THE_WAY, "the failing line uses it"
-        if names & clues.imported and not names.intersection(clues.frames):
-            yield INNERMOST, "the failing module imports it"
+        if not names.intersection(clues.frames):
+            if names & clues.used:
+                yield ON_THE_WAY, "the failing line uses it"
+            if names & clues.imported:
+                yield INNERMOST, "the failing module imports it"
         if names & self._source_plain:
             yield USUAL, "the project's source names it"
 
@@ -177,3 +185,10 @@ class Hints:
             yield IN_TRACEBACK * INNERMOST, "the failure's output names it"
         elif any(path.endswith(name) for path in self._clues.probed.files):
             yield READ, "the command loaded it"
+
+
+def _values_of(difference: Difference) -> list[str]:
+    """The pieces that only one of its values has."""
+    change = difference.change
+    good, bad = (set(_VALUE_PIECE.findall((side or "")[:5000])) for side in (change.good, change.bad))
+    return [piece for piece in good ^ bad if piece.lower() not in _COMMON_VALUES]

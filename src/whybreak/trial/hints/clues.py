@@ -32,10 +32,14 @@ def _words(text: str) -> set[str]:
     return {plain(word) for word in {*re.findall(r"[\w-]+", text), *re.findall(r"[^\W_]+|\w+", text)}}
 
 
+def steps_of(name: str) -> list[str]:
+    """`noUnusedLocals` has three."""
+    return re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
+
+
 def stems(text: str) -> set[str]:
     """Of the longer words in a text or a name: `noUnusedLocals` has `unus` and `local`."""
-    words = re.findall(r"[A-Z]{4,}(?![a-z])|[A-Z]?[a-z]{3,}", text)
-    return {_ENDING.sub("", word.lower()) for word in words if len(word) > 3} - _SAID_OF_ANY_ERROR
+    return {_ENDING.sub("", word.lower()) for word in steps_of(text) if len(word) > 3} - _SAID_OF_ANY_ERROR
 
 
 def packages_in(text: str) -> list[str]:
@@ -72,6 +76,7 @@ class Clues:
         without_paths = re.sub(r"\S*[/\\]\S*", " ", self.error)
         self.error_words, self.error_stems = _words(without_paths), stems(without_paths)
         self.error_packages = set(packages_in(self.error))
+        self.is_assertion = bool(re.search(r"(?i)\bassert|\bexpect", self.error))
         self.topics = knowledge.topics_of(self.error)
         innermost_last = 'File "' in self.novel or "\nE  " in self.novel
         self.frames = packages_in(self.novel)[:: -1 if innermost_last else 1]

@@ -25,6 +25,11 @@ _LABEL = re.compile(
     r"|LC_TERMINAL\w*|LS_?COLORS|COLORFGBG|COMMAND_MODE|TMUX|STY|WINDOWID|PS1|PROMPT\w*|HIST\w+|LESS\w*|MAIL"
     r"|PWD|OLDPWD|SHLVL|_|WHYBREAK_\w+"
 )
+_PERSONAL = re.compile(r"SHELL|USER(NAME)?|LOGNAME|EDITOR|VISUAL|PAGER|BROWSER|(COLOR)?TERM|TERM_PROGRAM\w*")
+_TEST_TOOL = re.compile(
+    r"pytest|pluggy|testtools|mocha|chai|should|expect|sinon|supertest|ava|tape?|jasmine(-core)?|(jest|vitest)(-.+)?"
+    r"|@(jest|vitest|sinonjs)/.+"
+)
 _METADATA = re.compile(
     r"(^|[/_.-])(name|title|(?<![_.-])version|description|summary|authors?|maintainers?|licen[cs]e|keywords|classifiers"
     r"|homepage|repository|readme|copyright|comment|labels|annotations)(/|$)",
@@ -92,6 +97,16 @@ def is_convention(name: str) -> bool:
 def is_label(name: str) -> bool:
     """Whether it only describes a CI job or a terminal session."""
     return bool(_LABEL.fullmatch(name)) and not is_convention(name)
+
+
+def is_personal(name: str) -> bool:
+    """Whether it says who works at which terminal. Tools read these in most runs, and seldom fail for them."""
+    return bool(_PERSONAL.fullmatch(name))
+
+
+def is_test_tool(package: str) -> bool:
+    """Whether its job is to run tests, or to check what they expect."""
+    return bool(_TEST_TOOL.fullmatch(package))
 
 
 def is_metadata(pointer: str) -> bool:

@@ -16,21 +16,24 @@ try {
     } catch (_) {}
   };
   // Copying the whole environment reads every name, in order, and tells nothing.
-  let listed = new Set();
+  let listed = [];
+  const isNext = (name) => listed[listed.length - 1] === name;
   const read = (name) => {
-    if (typeof name === "string" && !listed.delete(name) && !seen.has(name)) {
+    if (isNext(name)) {
+      listed.pop();
+    } else if (typeof name === "string" && !seen.has(name)) {
       seen.add(name);
       note(["env " + name + "=" + reader()]);
     }
   };
   process.env = new Proxy(process.env, {
     get: (env, name) => (read(name), env[name]),
-    has: (env, name) => (listed.has(name) || read(name), name in env),
+    has: (env, name) => (isNext(name) || read(name), name in env),
     set: (env, name, value) => ((env[name] = value), true),
     ownKeys(env) {
       if (!seen.has(env)) note(["bulk node"]);
       seen.add(env);
-      listed = new Set(Object.keys(env));
+      listed = Object.keys(env).reverse();
       return Reflect.ownKeys(env);
     },
   });

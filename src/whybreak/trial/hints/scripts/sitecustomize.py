@@ -10,7 +10,7 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 def watch(log):
     import atexit
 
-    seen = set()
+    seen, listed = set(), []
 
     def note(lines):
         try:
@@ -21,10 +21,11 @@ def watch(log):
             pass
 
     def read(name):
-        # Copying the whole environment reads every name, and tells nothing.
+        # Copying the whole environment reads every name in the order of a listing, and tells nothing.
+        wholesale = listed[-1:] == [name]
+        if wholesale:
+            del listed[-1:]
         frame = sys._getframe(2)
-        caller = frame.f_code
-        wholesale = caller.co_name in ("__iter__", "copy", "<genexpr>") or caller.co_filename.endswith("subprocess.py")
         while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc"):
             frame = frame.f_back
         line = "bulk python" if wholesale else "env " + str(name) + "=" + frame.f_code.co_filename
@@ -32,7 +33,11 @@ def watch(log):
             seen.add(line)
             note([line])
 
-    getitem = type(os.environ).__getitem__
+    getitem, iterate = type(os.environ).__getitem__, type(os.environ).__iter__
+
+    def listing(self):
+        listed[:] = list(iterate(self))[::-1]
+        return iterate(self)
 
     def watched(self, name):
         read(name)
@@ -46,7 +51,7 @@ def watch(log):
         )
         note("file " + path for path in paths if isinstance(path, str))
 
-    type(os.environ).__getitem__ = watched
+    type(os.environ).__getitem__, type(os.environ).__iter__ = watched, listing
     atexit.register(loaded)
     note(["runtime python"])
 
