@@ -39,6 +39,11 @@ class Context:
         """False if either side is a stranger's."""
         return all(setup.trusted for setup in (*self.good, *self.bad))
 
+    @property
+    def named(self) -> set[str]:
+        """What the command may name a file by: its arguments, their words, and what follows an `=`."""
+        return {word.rpartition("=")[2] for argument in self.command for word in (argument, *argument.split())}
+
 
 class Factor(ABC):
     """The differences of one kind. `factors/<kind>` makes one with `compare(pairs, context)`."""

@@ -77,6 +77,8 @@ class PythonRequirements(Part):
     registries: Registries = Registries()
     until: datetime | None = None
     """Versions that are left open are the newest of this moment, or else of now."""
+    folder: Path | None = None
+    """Where its file lies in the working tree."""
 
 
 @dataclass(frozen=True)

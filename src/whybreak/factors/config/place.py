@@ -54,8 +54,7 @@ def is_users(path: Path, context: Context) -> bool:
 def _home(good: ConfigFile, bad: ConfigFile, context: Context) -> Path | None:
     """Where the bad file lies, or else the good one. A command that names only the good one reads that."""
     homes = [home for file in (bad, good) if (home := _inside(file.path, context.project))]
-    words = {*context.command, *(word for argument in context.command for word in argument.split())}
-    named = {os.path.normpath(context.folder / word.rpartition("=")[2]) for word in words}
+    named = {os.path.normpath(context.folder / word) for word in context.named}
     beyond = any(os.fspath(file.path) in named and not _inside(file.path, context.project) for file in (good, bad))
     return next((home for home in homes if os.fspath(home) in named), None if beyond else next(iter(homes), None))
 

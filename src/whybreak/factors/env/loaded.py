@@ -18,7 +18,7 @@ def loaded_files(pairs: Sequence[Pair[Variables]], context: Context) -> dict[str
     """By path within the project, the bad value of each name that the file or its partner has."""
     if context.site is None or not context.site.is_host or context.options.in_place:
         return {}
-    named = {word.rpartition("=")[2].rpartition("/")[2] for argument in context.command for word in argument.split()}
+    named = {word.rpartition("/")[2] for word in context.named}
     files: dict[str, Mapping[str, object]] = {}
     for good, bad in ((pair.good, pair.bad) for pair in pairs):
         if isinstance(bad, Dump) and (path := bad.dotenv_path) and (path.name.startswith(".env") or path.name in named):

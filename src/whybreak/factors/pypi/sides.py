@@ -22,7 +22,6 @@ from whybreak.model.plan import Plan, Runtime
 from whybreak.model.pypi import Pin, PythonEnvironment, PythonPackage, PythonPackages, PythonRequirements, Registries
 from whybreak.model.runtime import Runtimes
 from whybreak.model.setup import Pair
-from whybreak.sources.document import locate
 
 Source = PythonPackages | PythonRequirements
 USUAL_EXTRAS = ("dev", "develop", "test", "tests", "testing")
@@ -117,8 +116,8 @@ class Sides:
         context = self.context
         parts = (part for side in self._sources for part in side if isinstance(part, PythonPackages))
         yield from (part.environment for part in parts if part.environment and not context.options.in_place)
-        files = (locate(p.label, context.project).path for side in self._sources for p in side)
-        beside = (file.parent for file in files if file and file.is_relative_to(context.project) and file.is_file())
+        folders = (part.folder for side in self._sources for part in side if isinstance(part, PythonRequirements))
+        beside = (folder for folder in folders if folder and folder.is_relative_to(context.project))
         for folder in () if context.options.in_place else dict.fromkeys((context.project, context.folder, *beside)):
             inside = folder.relative_to(context.project)
             for mark in sorted((context.source / inside).glob("*/pyvenv.cfg")):

@@ -69,15 +69,15 @@ def _is_manifest(document: Document) -> bool:
     return document.name == "pyproject.toml" and other is not None and (is_date(other) or bool(_format_of(other)))
 
 
-def _part(document: Document, format: str) -> Part:
+def _part(document: Document, format: str) -> PythonRequirements:
     try:
-        part: Part = importlib.import_module(f"{__name__}.{format}").read(document)
+        part: PythonRequirements = importlib.import_module(f"{__name__}.{format}").read(document)
     except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else "its parts are not laid out as expected"
         raise InputError(f"{document.label} is not a valid {format} file: {problem}.") from None
-    for pin in part.pins if isinstance(part, PythonRequirements) else ():
+    for pin in part.pins:
         _check(pin, document)
-    return part
+    return replace(part, folder=document.path and document.path.parent)
 
 
 def _check(pin: Pin, document: Document) -> None:
@@ -119,7 +119,6 @@ def _manifest_beside(other: Document) -> Document | None:
 
 def _read_as_of(document: Document, until: datetime) -> Part | None:
     part = _part(document, "pyproject" if document.name == "pyproject.toml" else "requirements")
-    assert isinstance(part, PythonRequirements)
     states_some = part.loose or any(pin.package.local is None for pin in part.pins)
     return replace(part, label=f"{document.label} as of {until.date()}", until=until) if states_some else None
 
