@@ -1,0 +1,3 @@
+- { depot: 11111111-1111-1111-1111-111111111111, pallets: 4, due: 2025-04-07 }
+- { depot: 5c0e7a52-93d1-4f6b-a1c8-7d2b90e4f613, pallets: 9, due: 2025-04-08 }
+- { depot: north, pallets: 2, due: 2025-04-08 }
