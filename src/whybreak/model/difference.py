@@ -23,6 +23,8 @@ class Difference:
     """Keys of other factors' differences that cannot be applied without it."""
     terms: tuple[str, ...] = ()
     """Further words by which output or source may point to it, such as a package's import names."""
+    users: tuple[str, ...] = ()
+    """For a package, the names and import names of those that depend on it. They need not differ themselves."""
     prior: float = 1.0
     """How much likelier than the usual difference it is to matter, before any run."""
     payload: object = field(default=None, compare=False)

@@ -49,6 +49,7 @@ class Copies(Factor):
             held = {path: reason for path, reason in held.items() if path in self._good and path in self._bad}
         held |= self._hold_back(gone)
         self.not_varied = [NotVaried(split_path(path)[1], f"{reason}{_at(path)}") for path, reason in held.items()]
+        self._users = inverse({p.name: p.ranges or () for side in (self._good, self._bad) for p in side.values()})
         self.differences = [self._difference(path) for path in self._in_order() if path not in held]
 
     def _prepare(self) -> dict[NpmPackage, BuildError]:
@@ -115,6 +116,7 @@ class Copies(Factor):
             Change("npm", name, shown(good, name), shown(bad, name), path=self._shown_path(path)),
             requires=tuple(sorted(map(self._key, self._ties[path]))),
             terms=tuple(sorted({package.name for package in (good, bad) if package} - {name})),
+            users=tuple(sorted(self._users.get(name, ()))),
             prior=self._prior(path),
             payload=path,
         )

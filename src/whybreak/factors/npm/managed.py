@@ -40,6 +40,7 @@ class Managed(Factor):
             for name, e in own.items()
         )
         self._direct = set(asked)
+        self._users = inverse({node.package.name: node.edges for side in (good, bad) for node in side.nodes.values()})
         self._always = closure(self._ties, [move for move in self._ties if move.good in self._gone])
         held = self._always | closure(inverse(self._ties), [move for move in self._ties if move.bad in self._gone])
         self.not_varied = [NotVaried(move.name, self._why_held(move)) for move in self._ties if move in held]
@@ -82,6 +83,7 @@ class Managed(Factor):
             Change("npm", name, shown(good, name), shown(bad, name)),
             requires=tuple(sorted(map(self._key, self._ties[move]))),
             terms=tuple(sorted({package.name for package in (good, bad) if package} - {name})),
+            users=tuple(sorted(self._users.get(name, ()))),
             prior=IDLE_PRIOR if idle else prior,
             payload=move,
         )

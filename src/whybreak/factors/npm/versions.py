@@ -38,9 +38,9 @@ def between(good: str, bad: str, published: Iterable[str]) -> list[str]:
 
 
 def prior(good: NpmPackage | None, bad: NpmPackage | None, direct: bool) -> float:
-    """A step that semantic versioning lets break things does so more often than a minor one or a patch."""
+    """A step that semantic versioning lets break things, such as one from a pre-release, does so most often."""
     if good is None or bad is None:
         return 0.3
     one, other = sorted([parsed(good.version), parsed(bad.version)])
-    step = 6.0 if not admits(f"^{one}", str(other)) else 1.5 if one.minor != other.minor else 0.6
+    step = 6.0 if one.prerelease or not admits(f"^{one}", str(other)) else 1.5 if one.minor != other.minor else 0.6
     return step * (1.5 if direct else 1.0)

@@ -45,6 +45,7 @@ class PackageFactor(Factor):
         self._new, there = bad.packages, good.on(bad.target)
         self._old = there | {n: p for n, p in good.packages.items() if not alike(p, self._new.get(n))}
         needy, outgrown = self._unfit(bad, good, names), self._unfit(good, bad, names)
+        users = graph.users(good) | graph.users(bad)
         self.differences = [
             Difference(
                 f"pypi:{name}",
@@ -55,6 +56,7 @@ class PackageFactor(Factor):
                 ),
                 required_by=(PYTHON,) * (name in outgrown),
                 terms=tuple({i: 0 for side in (good, bad) if name in side.entries for i in side.entries[name].imports}),
+                users=tuple(sorted(users.get(name, ()))),
                 prior=_prior(self._old.get(name), self._new.get(name)),
             )
             for name in graph.outermost_first(names, good, bad)

@@ -75,6 +75,16 @@ def outermost_first(names: Collection[str], good: Side, bad: Side) -> list[str]:
     return sorted(names, key=lambda name: (-len(closure(below, [name])), name))
 
 
+def users(side: Side) -> dict[str, set[str]]:
+    """By package, the names and import names of those that ask for it, if only as an option."""
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    for name, entry in side.entries.items():
+        for one in entry.requires:
+            if not _FOR_ITS_DEVELOPERS.search(" ".join(_EXTRA.findall(str(one.marker)))):
+                found[one.name].update((name, *entry.imports))
+    return found
+
+
 def following_python(side: Side, other: Side) -> dict[str, str]:
     """The packages that one side has only for the sake of its Python, such as tomli, each with its marker."""
     incoming: defaultdict[str, list[tuple[str, Requirement]]] = defaultdict(list)

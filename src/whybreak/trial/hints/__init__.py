@@ -5,6 +5,7 @@ Each kind of evidence multiplies a difference's weight by a rough likelihood rat
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from math import prod
 from typing import TypeAlias
 
@@ -23,11 +24,12 @@ WORDS_IN_ERROR = 50.0
 """For all the words of a name. Fewer count by their share."""
 ON_THE_WAY = 8.0
 INNERMOST = 4.0
-IN_TRACEBACK = 6.0
+IN_TRACEBACK = 8.0
 IN_SOURCE = 15.0
-READ = 8.0
+READ = 12.0
 SWITCH = 24.0
 USUAL = 3.0
+SLIGHT = 2.0
 UNUSED = 0.12
 ECHO = 8
 """Output that names more differences than this, and a third of all, is an echo of the setup."""
@@ -35,7 +37,7 @@ _VALUE_PIECE = re.compile(r"[^\s,;:'\"\[\]{}]{4,200}")
 _COMMON_VALUES = frozenset({"true", "false", "none", "null", "test", "error", "http", "https", "default"})
 
 Evidence: TypeAlias = Iterator[tuple[float, str]]
-"""Ratios, each with its reason if it is above 1."""
+"""Ratios, each with its reason if that is worth telling."""
 
 
 class Hints:
@@ -48,6 +50,10 @@ class Hints:
         self._compiled = source.names_in_program(command[0], runner.inherited) if self.observes else set()
         self._project = venue.source / venue.folder
         self._clues = Clues(self._project)
+
+    @cached_property
+    def _source_stems(self) -> set[str]:
+        return stems(" ".join(self._source))
 
     def observing(self, job: Job) -> Job:
         return probe.observing(job, self._runner.inherited) if self.observes else job
@@ -62,7 +68,7 @@ class Hints:
         """Why the first few suspects go first."""
         rows = zip(differences, self._weigh(differences), strict=True)
         for difference, found in sorted(rows, key=lambda row: -prod(ratio for ratio, _ in row[1]))[:most]:
-            if why := [reason for ratio, reason in found if ratio > 1]:
+            if why := [reason for ratio, reason in found if ratio > 1 and reason]:
                 yield f"Hint: {difference.change.name} goes early because {', '.join(why)}."
 
     def _weigh(self, differences: Sequence[Difference]) -> list[list[tuple[float, str]]]:
@@ -101,6 +107,10 @@ class Hints:
 
     def _variable(self, difference: Difference) -> Evidence:
         name, probed = difference.change.name, self._clues.probed
+        if (difference.change.bad or difference.change.good or "").lower() in ("0", "1", "true", "false"):
+            yield SLIGHT, ""
+        if difference.change.bad is None:  # most are the trappings of another machine
+            yield 0.6, ""
         if name in self._source:
             yield IN_SOURCE, "the project's source names it"
         elif probed.in_bulk and "_" in name and {prefix := name.split("_")[0], f"{prefix}_"} & self._source:
@@ -112,7 +122,8 @@ class Hints:
             if not readers.isdisjoint((*self._clues.frames, *self._clues.used)):
                 yield ON_THE_WAY, "a package on the way to the error read it"
             if readers or not (knowledge.is_ambient(name) or knowledge.is_switch(name)):  # else the runtime itself did
-                yield READ * (UNUSED * 2 if knowledge.is_personal(name) else 1), "the command read it"
+                in_every_run = knowledge.is_personal(name) or (readers and all(map(knowledge.is_test_tool, readers)))
+                yield (SLIGHT if in_every_run else READ), "the command read it"
         elif name in self._compiled and not probed.runtimes:
             yield READ, "the program has its name compiled in"
         if knowledge.is_switch(name):
@@ -150,8 +161,8 @@ class Hints:
             yield ON_THE_WAY, "the failing line uses it"
         yield from self._mentions([key, *difference.terms], [key.removesuffix("s"), key.rpartition(".")[2]])
         yield from self._value_and_topic(difference)
-        if plain(key) in self._source_plain:
-            yield USUAL, "the project's source names it"
+        if plain(key) in self._source_plain or stems(key) & self._source_stems:
+            yield USUAL, "the project's source has words of its name"
         if any(value.isalpha() and value in self._source for value in _values_of(difference)):
             yield USUAL, "the project's source holds its value"
         if {plain(word) for section in sections for word in re.split("[:.]", section)} & self._command:
@@ -161,21 +172,24 @@ class Hints:
 
     def _package(self, difference: Difference) -> Evidence:
         names, clues = {plain(name) for name in (difference.change.name, *difference.terms)}, self._clues
+        users = set(map(plain, difference.users))
         if names & (clues.error_words | clues.error_packages):
             yield IN_ERROR / 4, "the error names it"
-        if clues.is_assertion and knowledge.is_test_tool(difference.change.name):
-            return  # it is on the way to every failed assertion
+        if clues.is_assertion and any(map(knowledge.is_test_tool, names)):
+            return
         if names.intersection(clues.frames):
             yield IN_TRACEBACK * (INNERMOST if clues.frames[0] in names else 1), "it is in the traceback"
-        elif clues.loaded and not names & (clues.loaded | clues.error_words):
-            yield UNUSED, ""
-        if not names.intersection(clues.frames):
+        else:
+            if clues.loaded and not names & (clues.loaded | clues.error_words):
+                yield UNUSED, ""
             if names & clues.used:
                 yield ON_THE_WAY, "the failing line uses it"
-            if names & clues.imported:
-                yield INNERMOST, "the failing module imports it"
+            if users.intersection(clues.frames[:1]):
+                yield INNERMOST, "the package that failed depends on it"
         if names & self._source_plain:
             yield USUAL, "the project's source names it"
+        elif any(user in self._source_plain and not knowledge.is_test_tool(user) for user in users):
+            yield SLIGHT, "the project's source names a package that depends on it"
 
     def _other(self, difference: Difference) -> Evidence:
         name = difference.change.name

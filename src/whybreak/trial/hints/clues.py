@@ -1,11 +1,12 @@
 """What the two baseline runs showed."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
 from whybreak.trial.hints import knowledge, probe
-from whybreak.trial.hints.trail import Trail
+from whybreak.trial.hints.trail import words_used
 from whybreak.trial.judge import Observation
 from whybreak.trial.signature import normalise
 
@@ -79,9 +80,13 @@ class Clues:
         self.is_assertion = bool(re.search(r"(?i)\bassert|\bexpect", self.error))
         self.topics = knowledge.topics_of(self.error)
         innermost_last = 'File "' in self.novel or "\nE  " in self.novel
-        self.frames = packages_in(self.novel)[:: -1 if innermost_last else 1]
+
+        def telling(names: Iterable[str]) -> list[str]:
+            """Test tools are on the way to every failed assertion."""
+            return [name for name in names if not (self.is_assertion and knowledge.is_test_tool(name))]
+
+        self.frames = telling(packages_in(self.novel)[:: -1 if innermost_last else 1])
         """The packages of the traceback, innermost first."""
-        trail = Trail(self.novel, project, innermost_last=innermost_last)
-        self.used, self.imported = set(map(plain, trail.used)), set(map(plain, trail.imported))
+        self.used = set(telling(map(plain, words_used(self.novel, project, innermost_last=innermost_last))))
         self.probed = probe.read_log(good.probed + bad.probed if good and bad else b"")
         self.loaded = set(packages_in("\n".join(self.probed.files)))

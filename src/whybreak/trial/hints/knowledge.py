@@ -3,9 +3,9 @@
 import re
 
 _SWITCH = re.compile(
-    r"PYTHON(?!_VERSION|_PIP|_SHA|_GET|UNBUFFERED|FAULTHANDLER|DONTWRITE|STARTUP|_HISTORY)\w+"
+    r"PYTHON(?!_VERSION|_PIP|_SHA|_GET|UNBUFFERED|FAULTHANDLER|DONTWRITE|STARTUP|BREAKPOINT|_HISTORY)\w+"
     r"|NODE_(OPTIONS|PATH|EXTRA_CA_CERTS|TLS_\w+|PRESERVE_\w+|ICU_DATA|NO_WARNINGS|PENDING_\w+)|UV_THREADPOOL_SIZE"
-    r"|RUBYOPT|PERL5\w+|GO(FLAGS|DEBUG|MAXPROCS)|RUSTFLAGS|_?JAVA_(TOOL_)?OPT\w+|(C|CXX|CPP|LD|MAKE)FLAGS|CC|CXX"
+    r"|RUBYOPT|PERL(5\w+|IO|_UNICODE|_HASH_SEED)|MAKE(LEVEL|FILES)|GO(FLAGS|DEBUG|MAXPROCS)|RUSTFLAGS|_?JAVA_(TOOL_)?OPT\w+|(C|CXX|CPP|LD|MAKE)FLAGS|CC|CXX"
     r"|(DY)?LD_\w+|(OMP|MKL|OPENBLAS|OPENSSL)_\w+|SSL_CERT_\w+|POSIXLY_CORRECT|BASH_ENV|SHELLOPTS|CDPATH|TZ|TZDIR"
     r"|GIT_(DIR|WORK_TREE|INDEX_FILE|CONFIG\w*)"
 )
@@ -26,10 +26,7 @@ _LABEL = re.compile(
     r"|PWD|OLDPWD|SHLVL|_|WHYBREAK_\w+"
 )
 _PERSONAL = re.compile(r"SHELL|USER(NAME)?|LOGNAME|EDITOR|VISUAL|PAGER|BROWSER|(COLOR)?TERM|TERM_PROGRAM\w*")
-_TEST_TOOL = re.compile(
-    r"pytest|pluggy|testtools|mocha|chai|should|expect|sinon|supertest|ava|tape?|jasmine(-core)?|(jest|vitest)(-.+)?"
-    r"|@(jest|vitest|sinonjs)/.+"
-)
+_TEST_TOOL = re.compile(r"pytest|pluggy|mocha|chai|should|expect|supertest|ava|tape?|(jasmine|jest|vitest|sinon)\w*")
 _METADATA = re.compile(
     r"(^|[/_.-])(name|title|(?<![_.-])version|description|summary|authors?|maintainers?|licen[cs]e|keywords|classifiers"
     r"|homepage|repository|readme|copyright|comment|labels|annotations)(/|$)",
@@ -51,6 +48,11 @@ _TOPICS = [
             r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}|\b\d\d?:\d\d\b|(?i:time ?zone|datetime|timestamp)"
             r"|\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* \d",
             r"(^|_)(TZ|date)|zone",
+        ),
+        (
+            "the form of a number",
+            r"\d[.,\xa0\u202f]\d{3}\b(?![.,:]?\d| ?m?s\b)|\b\d+,\d\d?\b",
+            r"^LANG|^LC_(ALL|NUM|MON)|locale",
         ),
         ("colour codes", r"\\(x1[bB]|u001[bB]|033|e)\[|\[\d+m", r"colou?r|^TERM$"),
         ("a warning", r"Warning\b|(?i:\bwarnings?\b)", r"warn|strict"),
@@ -105,7 +107,7 @@ def is_personal(name: str) -> bool:
 
 
 def is_test_tool(package: str) -> bool:
-    """Whether its job is to run tests, or to check what they expect."""
+    """Whether its job is to run tests, or to check what they expect. It takes a name's letters and digits."""
     return bool(_TEST_TOOL.fullmatch(package))
 
 

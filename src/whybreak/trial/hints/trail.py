@@ -18,21 +18,14 @@ _BINDING = re.compile(
     r"|from \S+ import (.{1,200})).*",
     re.MULTILINE,
 )
-_IMPORT = re.compile(r"^[ \t]*(?:import|from) (\w+)|(?:from |require\()['\"]((?:@[\w.-]+/)?[\w.-]+)", re.MULTILINE)
 
 
-class Trail:
-    def __init__(self, output: str, project: Path, *, innermost_last: bool) -> None:
-        self.used: set[str] = set()
-        """The words of the project's failing lines, and of the lines that define those words."""
-        self.imported: set[str] = set()
-        """What the innermost file of a library imports."""
-        places = _PLACE.findall(output)[:: -1 if innermost_last else 1][:MOST_FRAMES]
-        own = ((_own_text(path, project), int(line)) for path, line in places if not LIBRARY.search(path))
-        for text, line in islice(((text, line) for text, line in own if text), OWN_FRAMES):
-            self.used |= _used_by(line, text)
-        if library := next((path for path, _ in places if LIBRARY.search(path)), None):
-            self.imported = {"".join(names) for names in _IMPORT.findall(text_of(library))}
+def words_used(output: str, project: Path, *, innermost_last: bool) -> set[str]:
+    """The words of the project's failing lines, and of the lines that define those words."""
+    places = _PLACE.findall(output)[:: -1 if innermost_last else 1][:MOST_FRAMES]
+    own = ((_own_text(path, project), int(line)) for path, line in places if not LIBRARY.search(path))
+    found = islice(((text, line) for text, line in own if text), OWN_FRAMES)
+    return {word for text, line in found for word in _used_by(line, text)}
 
 
 def _own_text(path: str, project: Path) -> str:
