@@ -220,10 +220,45 @@ def test_the_environment_of_a_subfolder_that_the_command_names_is_recorded(proje
     assert whybreak.capture(["sh", "-c", "cd jobs && .venv/bin/python -V"]).python_environment == "jobs/.venv"
 
 
-def test_a_secret_of_a_dotenv_file_in_a_subfolder_is_kept_out(project):
-    project.write("services/api/.env", "DB_PASSWORD=plainwords\n")
-    capsule = whybreak.capture(["cut", "-d=", "-f2", "services/api/.env"])
+@pytest.mark.parametrize("name", ["services/api/.env", "prod.env", ".flaskenv"])
+def test_a_secret_of_a_dotenv_file_is_kept_out(project, name):
+    project.write(name, "DB_PASSWORD=plainwords\n")
+    capsule = whybreak.capture(["cut", "-d=", "-f2", name])
     assert capsule.run.output == ("<redacted>",)
+
+
+def test_an_edited_secret_is_kept_out_though_its_name_is_on_another_line(project):
+    forms = {
+        "values.yaml": "env:\n  - name: DB_PASSWORD\n    value: @@\n",
+        "secret.yaml": "kind: Secret\nstringData:\n  a: 1\n  b: 1\n  c: 1\n  d: 1\n  smtp: @@\n",
+        "task.json": '[{\r\n"name": "DB_PASSWORD",\r\n"value": "@@"\r\n}]',
+        "folded.yaml": "password: >-\n  @@\n",
+        "compose.yml": "command:\n  - redis-server\n  - --requirepass\n  - @@\n",
+        "health.yml": 'test: ["CMD", "redis-cli", "-a", "@@", "ping"]\n',
+        "settings.py": 'KEY = os.environ.get(\n    "SHOP_SECRET",\n    "@@",\n)\n',
+        "db_password.txt": "@@\n",
+    }
+
+    def files(age):
+        return {
+            name: form.replace("@@", f"plum{age}{number}").encode() for number, (name, form) in enumerate(forms.items())
+        }
+
+    report = BugReport(project, "", files("old"))
+    for name, content in files("new").items():
+        report.reporter.write(name, b"# moved down\n" * (name == "values.yaml") + content)
+    path = report.capture("c", command=["true"])
+    assert "plum" not in path.read_text()
+    assert {name.partition(":")[0] for name in left_out(read(path))} == set(forms)
+
+
+def test_a_file_that_git_was_only_told_to_forget_is_not_recorded_as_deleted(project):
+    report = BugReport(project, "", {"local.sh": "X=1\n"})
+    report.reporter.git("rm", "-q", "--cached", "local.sh")
+    report.reporter.git("config", "core.autocrlf", "true")
+    capsule = read(report.capture("c", command=["true"]))
+    assert (capsule["repository"].get("edits", {}), capsule["repository"]["untracked"]) == ({}, ["local.sh"])
+    assert "core.autocrlf" in left_out(capsule)["line ends"]
 
 
 def test_a_python_that_uv_sets_up_for_one_run_is_not_mistaken_for_the_projects(project):

@@ -69,6 +69,10 @@ def test_a_value_is_hidden_by_its_name(name):
         "<password>\n  @@\n</password>",
         '<property name="password">\n  <value>@@</value>',
         "│ DB_PASSWORD │ @@ │",
+        'KEY = os.environ.get(\n    "SHOP_SECRET",\n    "@@",\n)',
+        "jwtSecret:\n    '@@',\n",
+        'API_TOKEN = (\n    "@@"\n)',
+        "const password = `@@`;",
     ],
 )
 def test_only_the_secret_is_taken_out_of_a_text(form):
@@ -105,6 +109,9 @@ def test_a_secret_in_a_setting_may_hold_spaces_and_punctuation(text, shown):
         "/tolerations/0/key": "dedicated",
         "/server/proxy_pass": "http://backend/api",
         "/db/password": "${DB_PASSWORD}",
+        "/image/tag": "3f786850e387550fdab836ed7e6dc881de23001b",
+        "/auth/existingSecret": "shop-db",
+        "/kafka.producer.key-serializer": "org.example.LongSerializer",
     }.items(),
 )
 def test_a_value_that_is_only_about_secrets_stays_readable(name, value):
@@ -129,6 +136,13 @@ def test_a_value_that_is_only_about_secrets_stays_readable(name, value):
         "hf_hub_download_with_retry()",
         "docker run -u node:node shop",
         "http://localhost:8080?mail=me@shop.example",
+        'key = "user_id"',
+        'headers = {"Authorization": f"Bearer {token}"}',
+        "credentials: 'include',",
+        "ValueError: Invalid password: too short",
+        "token: ${{ secrets.GITHUB_TOKEN }}",
+        "uses: actions/checkout@3f786850e387550fdab836ed7e6dc881de23001b",
+        'secrets:\n  "region": eu',
     ],
 )
 def test_what_tells_one_failure_from_another_stays_readable(line):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +28,7 @@ from whybreak.report.redact import Redactor
 from whybreak.trial.signature import last_lines, signature_of
 
 OUTPUT_LINES = 60
+_DOTENV = re.compile(r"\.env.*|.*\.(flask)?env")
 _STAND_INS = {PROJECT: "/whybreak/project", HOME: "/whybreak/home"}
 """A signature normalises paths, so it must see these folders as paths."""
 
@@ -127,9 +129,9 @@ def _replaced(text: str, replacements: Mapping[str, str]) -> str:
 
 def _dotenv_values(folders: Sequence[Path]) -> list[tuple[str, str]]:
     """A program that reads its own .env may print a secret that is in no variable of ours."""
-    files = [file for folder in folders for file in folder.glob(".env*") if file.is_file()]
+    files = [file for folder in folders for file in folder.glob("*env*") if _DOTENV.fullmatch(file.name)]
     values: list[tuple[str, str]] = []
-    for file in (file for file in files if file.suffix not in (".example", ".sample", ".template")):
+    for file in (file for file in files if file.is_file() and file.suffix not in (".example", ".sample", ".template")):
         from dotenv.parser import parse_stream
 
         with suppress(OSError), file.open("rb") as opened:

@@ -12,6 +12,8 @@ from whybreak.model.signature import Signature
 FORMAT = "whybreak-capsule"
 VERSION = 1
 MOST_BYTES = 16 * 2**20
+AN_EDIT = "uncommitted edit"
+"""How the reason for a left-out edit begins."""
 USER = "user"
 """What a capsule calls its maker. The sandbox's user has this name too, so a failure that repeats it is the same."""
 

@@ -16,7 +16,7 @@ _SECRET = re.compile(
     r"|\b(auth|bearer|cookies?|creds?|dsn|hmac|jwt|t?otp|pat|pepper|pin|psk|salt|sas|signature|sk)\b"
 )
 _NO_SECRET = re.compile(
-    r"^(max|min|num|no|use) \w+$|\ballow credentials"
+    r"^(max|min|num|no|use) \w+$|\ballow credentials|\b(existing|image pull) secrets?"
     r"|\b(cache|config|expressions|foreign|hot|object|partition|primary|public|ref|routing|shard|sort|taints"
     r"|tolerations|with) keys?\b"
 )
@@ -25,14 +25,15 @@ _ABOUT_A_SECRET = frozenset(
     age algorithm audience backend backends class count days debug dir disabled domain driver enabled endpoint env
     expiration expires expiry field file format host hours issuer label layout len length level lifetime limit manager
     max method min minutes mode model ms name path policy port prefix provider providers rate region required retries
-    rounds samesite scheme scope seconds secure separator server size sock source strategy timeout ttl type user
-    username version
+    rounds samesite scheme scope seconds secure separator serializer server size sock source strategy timeout ttl type
+    user username version deserializer
     """.split()
 )
 _HOLDS_SECRETS = re.compile(r"(secrets|credentials|passwords?|tokens|(api|access) ?keys)$")
 _HARMLESS = re.compile(
-    r"|[01]|true|false|yes|no|on|off|none|null|enabled|disabled|required|optional"
-    r"|\$\{\w+\}|\$?\{\{ [\w. ]+ \}\}|[\w.~/-]*/[\w.-]+\.(json|pem|key|crt|p12|pfx|jks|txt|ya?ml)",
+    r"|[01]|true|false|yes|no|on|off|none|null|enabled|disabled|required|optional|include|omit|same-origin"
+    r"|(?:[a-z]{1,12}[ :/_-])?(?:\$?\{[a-z_][\w.]*\}|\$?\{\{ [\w. ]+ \}\})"
+    r"|[\w.~/-]*/[\w.-]+\.(json|pem|key|crt|p12|pfx|jks|txt|ya?ml)",
     re.IGNORECASE,
 )
 _A_QUANTITY = re.compile(r"\d{1,3}|[\^~v]?\d{1,4}(\.\d{1,4}){1,2}")

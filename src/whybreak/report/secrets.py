@@ -53,6 +53,8 @@ _BY_PLACE = [
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,80}+)"
 _QUOTE = r"""(?P<quote>\\?['"])?"""
 _ASSIGNS = r"(?:=>|(?:[:?]|\|\||\?\?)=|=(?!=))"
+_STRING_ALONE = r"""(?=b?(?:"[^"\n]++"|'[^'\n]++')[,;]?\r?(?:\n|\Z))"""
+"""As a formatter leaves a long value, on the line below its name."""
 _FALLS_BACK = ("||", "??", "?:", " or ")
 _LABELS = [
     (trigger, re.compile(pattern))
@@ -62,7 +64,8 @@ _LABELS = [
         ("</", r"<(?P<name>[\w.-]{2,80})(?P<sign>>)\s*+(?=[^<\n]{1,500}+\s*+</|<!\[CDATA)"),
         ("</", r'(?:<name>|<key>|name=")(?P<name>[\w.-]{2,80})(?:</\w+|")>\s*+<(?:value|string)(?P<sign>>)'),
         *((sign, _NAME + rf"""(?:['"][\])])?(?P<sign> ?{re.escape(sign)} ?)(?=['"])""") for sign in _FALLS_BACK),
-        ("(", r"""\(['"](?P<name>[\w.-]{2,80})(?P<sign>['"], ?)(?=b?['"])"""),
+        ("(", r"""\([+\s]{0,80}+['"](?P<name>[\w.-]{2,80})(?P<sign>['"],[+\s]{0,80}+)(?=b?['"])"""),
+        ("\n", _NAME + _QUOTE + rf"\]?(?P<sign>(?::| =(?: \()?)\r?\n[+ \t]++){_STRING_ALONE}"),
         (" ", r"(?m)^[+ \t]*+(?P<name>\w[\w.-]{1,79}+)(?P<sign> ++)(?=\S++$)"),
         ("env ", r"\bENV (?P<name>\w{2,80})(?P<sign> )"),
         (
@@ -74,7 +77,7 @@ _LABELS = [
 """Each ends where the value of its name begins."""
 _NEXT = r"""[ \t]*+['"]?[\w .-]{1,40}['"]?(?:=|: )"""
 _VALUE = re.compile(
-    r"""(?:b|rb?)?(?:\\"(.{1,4000}?)\\"|"((?:[^"\\\n]|\\.){1,4000})"|'((?:[^'\\\n]|\\.){1,4000})')"""
+    r"""`([^`\n]{1,4000})`|(?:b|rb?|f)?(?:\\"(.{1,4000}?)\\"|"((?:[^"\\\n]|\\.){1,4000})"|'((?:[^'\\\n]|\\.){1,4000})')"""
     r"|<!\[CDATA\[(.{1,500}?)\]\]>"
     r"|[|>][+-]?\n(?P<indent>[ \t]++)(.+(?:\n(?P=indent).+)*)"
     r"""|(?P<list>[\[(]\s*+b?['"][^\])]{1,4000})|\[(?=[^\]\n,]{1,200}, )([^\]\n]{1,1000})"""
@@ -92,9 +95,14 @@ _NOT_A_SETTING = re.compile(r"^PASS$|(?:Error|Exception|Warning|\.(?:py|[jt]sx?|
 _KEY_AS_A_LABEL = re.compile(r'" value=|KeyRef"?:|\b(?:operator|effect)"?:')
 """Near these, a key names something: in XML settings, and in Kubernetes' references and selectors."""
 _EVERYDAY = frozenset("auth authorization cookie jwt key keys pass pin signature".split())
+_GOES_ON = frozenset("too must not is cannot should does may has expected missing".split())
+"""After a name and a colon, these begin a complaint."""
 _PLAIN = re.compile(r"(?:[A-Za-z][a-z]*|[A-Z_]+|\d{1,3})[.:)\]]*")
+_NAME_OF_A_FIELD = re.compile(rf"{_PLAIN.pattern}|[a-z]{{1,15}}(?:[_.][a-z]{{1,15}}|[A-Z][a-z]{{1,15}}){{1,2}}")
 _CANDIDATE = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
-_NAMES_A_HASH = re.compile(r"(?i)sha(?![a-z])|commit|rev(ision)?\b|hash|digest|checksum|integrity|ref\b|etag")
+_NAMES_A_HASH = re.compile(
+    r"(?i)sha(?![a-z])|commit|rev(ision)?\b|hash|digest|checksum|integrity|ref\b|etag|\btag\b|\w@$"
+)
 _IN_WORDS = re.compile(r"Test[A-Z][a-z]*[A-Z]\w*|(?>[a-z]*\d*[a-z]*[_-]){3,}[a-z]*+\d*+[a-z]*+")
 _MADE_UP_FOLDER = re.compile(r"(?:/nix/store|/var/folders/\w\w|/packages/\w\w/\w\w)/$")
 
@@ -140,11 +148,11 @@ def _after(label: re.Match[str], *, is_setting: bool) -> Iterator[Span]:
         name in ("key", "keys")
         and not is_setting
         and before[-1:] not in ("?", "&")
-        and _PLAIN.fullmatch(text, start, end)
+        and _NAME_OF_A_FIELD.fullmatch(text, start, end)
     ):
         return
     if value["bare"]:
-        if name.endswith("Ref"):
+        if name.endswith("Ref") or re.match(r"\$?\{\{ [\w. ]+ \}\}", text[start : start + 200]):
             return
         if _only_speaks_of_one(label, value["bare"], before) if not is_setting else value["bare"] == "{":
             return
@@ -170,6 +178,7 @@ def _only_speaks_of_one(label: re.Match[str], word: str, before: str) -> bool:
         return True
     in_a_sentence = name.isalpha() and before[:1].isalpha() and before[1:] == " " and says(name) < Says.PASSWORD
     in_a_sentence |= not sign.strip(" ") and not name.isupper()
+    in_a_sentence |= word in _GOES_ON
     in_a_sentence |= name.startswith(("test_", "Test"))
     has_a_scheme = not label.string.startswith(word, label.end())
     return bool(_PLAIN.fullmatch(word)) and not has_a_scheme and (in_a_sentence or name.lower() in _EVERYDAY)

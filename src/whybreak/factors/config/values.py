@@ -4,11 +4,15 @@ import base64
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from whybreak.factors.config.settings import Setting
 from whybreak.factors.config.spelling import leaves
-from whybreak.model.config import ConfigFile, Node
+from whybreak.model.config import ConfigFile, Encoding, Node
 from whybreak.report.secrets import names_a_secret
+from whybreak.sources.config import parse
+from whybreak.sources.config.recognition import format_named
+from whybreak.sources.config.syntax import Refused
 
 READ_WHOLE = 2**17
 _IN_A_LINE = re.compile(
@@ -30,7 +34,8 @@ def in_file(
     if by_lines or file.root is None:
         shown = "\n".join(edit.shown[side] or "" for edit in edits if edit.shown)
         yield from in_lines(file.text if whole else shown)
-        yield from (("", text) for text in _surroundings(file.text, shown))
+        yield from (("", text) for text in ([file.text] if len(file.text) <= READ_WHOLE else _around(file.text, shown)))
+        yield from _named_by_its_file(file.path, file.text)
         return
     documents = file.root.children if file.root.shape == "documents" else [file.root]
     members = [member for document in documents for member in _data_of_a_secret(document)]
@@ -53,12 +58,27 @@ def in_file(
                 yield from in_lines(leaf.value)
 
 
-def _surroundings(text: str, shown: str) -> list[str]:
+def in_edited_lines(path: Path, text: str, edited: str) -> Iterator[tuple[str, str]]:
+    """The values in some lines of any file, which may be source code, with the names that the rest gives them."""
+    yield from (("", stretch) for stretch in _around(text, edited))
+    yield from _named_by_its_file(path, text)
+    if len(text) <= READ_WHOLE and (format := format_named(path.name)) not in (None, "text"):
+        text, encoding = Encoding.decode(text.encode("utf-8", "surrogateescape"))
+        with suppress(Refused):
+            file = ConfigFile(path.name, path, str(format), text, encoding, parse(text, str(format)))
+            named = in_file(file, (), 0, whole=True, by_lines=False)
+            yield from ((name, value) for name, value in named if any(word in edited for word in value.split()))
+
+
+def _around(text: str, shown: str) -> list[str]:
     """A secret's name may stand some lines above it, outside the hunk."""
-    if len(text) <= READ_WHOLE:
-        return [text]
     lines, wanted = text.splitlines(), set(filter(None, map(str.strip, shown.splitlines())))
     return [*{"\n".join(lines[max(at - 3, 0) : at + 1]) for at, line in enumerate(lines) if line.strip() in wanted}]
+
+
+def _named_by_its_file(path: Path, text: str) -> list[tuple[str, str]]:
+    """As in `db_password.txt` and `secrets/stripe`, which hold one word."""
+    return [(f"{path.parent.name}/{path.name.removesuffix('.txt')}", text.strip())] * (len(text.split(None, 1)) == 1)
 
 
 def _data_of_a_secret(document: Node) -> list[tuple[str, Node]]:
