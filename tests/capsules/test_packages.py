@@ -94,3 +94,21 @@ def test_an_npm_install_script_runs_in_the_sandbox(project, registry, tmp_path):
     look = f"test -s node_modules/@t/native/seen && ! grep -r {npm_registry.TOKEN} node_modules"
     assert whybreak.replay(capsule, ["sh", "-c", look], verify=1).checks[0].passed
     assert not mark.exists()
+
+
+@pytest.mark.parametrize(("asked", "pin"), [("leaf", '"@t/leaf": "1.0.0"'), ("web", 'overrides: {"@t/leaf": "1.0.0"}')])
+def test_a_pin_suits_the_workspace_and_the_package_manager(project, registry, asked, pin):
+    registry.publish("leaf@1.0.0")
+    registry.publish("web@1.0.0", dependencies={"@t/leaf": "^1.0.0"})
+    files = {
+        ".gitignore": "node_modules\n.npmrc\n",
+        "package.json": json.dumps({"workspaces": ["lib"]}),
+        "lib/package.json": json.dumps({"name": "lib", "version": "1.0.0", "dependencies": {f"@t/{asked}": "1"}}),
+        "pnpm-lock.yaml": "",
+        "check.js": "require('@t/leaf');",
+    }
+    report = BugReport(project, "", files)
+    registry.configure(report.reporter)
+    good = captured_after_install(report, "good")
+    registry.publish("leaf@1.1.0", "throw new Error('broken');")
+    assert culprit(project.bisect(captured_after_install(report, "bad"), "--good", good))["pin"] == pin

@@ -1,4 +1,5 @@
 # ruff: noqa: F811
+import itertools
 import json
 import sys
 import tarfile
@@ -46,6 +47,23 @@ def test_a_date_stands_for_the_versions_of_that_day(warm_project):
         "--good", "2022-01-01", "--bad", "pyproject.toml", "--no-narrow", *python("import jinja2")
     )
     assert (culprit(report)["name"], culprit(report)["good"]) == ("markupsafe", "2.0.1")
+
+
+def test_a_date_takes_its_requirements_from_a_pipfile(warm_project):
+    windows = """colorama = {version = "*", sys_platform = "== 'no-such-system'"}"""
+    warm_project.write("Pipfile", f'[packages]\nsix = "*"\n{windows}\n[requires]\npython_version = "3"\n')
+    warm_project.write("Pipfile.lock", '{"_meta": {"pipfile-spec": 6}, "default": {"six": {"version": "==1.16.0"}}}')
+    changes = warm_project.json("diff", "2020-06-01", "Pipfile.lock")["changes"]
+    assert changes == [{"kind": "pypi", "name": "six", "good": "1.15.0", "bad": "1.16.0"}]
+
+
+def test_a_dependency_of_the_package_that_failed_goes_first(project, index):
+    index.publish("web", "1.0", "import core\ndef serve(): assert core.VERSION == '1.0'", ["core"])
+    for name, version in itertools.product(("core", "a", "b", "c"), ("1.0", "1.1")):
+        index.publish(name, version)
+    sides = pins(project, *(f"web==1.0 core=={v} a=={v} b=={v} c=={v}" for v in ("1.0", "1.1")))
+    report = project.bisect("-v", "--no-narrow", *sides, *python("import a, b, c, web; web.serve()"))
+    assert "core goes early because the package that failed depends on it" in report["stderr"]
 
 
 def test_two_dates_can_be_compared_without_installing_anything(warm_project):

@@ -171,6 +171,11 @@ def test_a_cause_is_narrowed_to_the_item_key_or_line_that_matters(project, name,
     assert found(search(project, good, bad, fails, name)) == [expected]
 
 
+def test_an_item_that_assigns_another_value_is_changed_and_not_removed(project):
+    report = search(project, "l: [A=0, N=4, B=0]", "l: [A=1, N=four, B=1]", lambda text: "N=4" not in text)
+    assert [list(narrowed) for _, narrowed in found(report)] == [["N=four"]]
+
+
 def test_no_narrow_leaves_a_list_whole(project):
     assert found(search(project, "l: [a]", "l: [b, boom]", lambda t: "boom" in t, narrow=False)) == [("/l", None)]
 

@@ -1,5 +1,6 @@
 """Which member of the bad file stands for which of the good one."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import zip_longest
 
@@ -85,7 +86,7 @@ def _aligned(
 
 def _likest(olds: Sequence[Node], news: Sequence[Node], floor: float) -> list[tuple[Node, Node]]:
     """The pairs that share the most values in all. With a `floor` above 0, those that share none are paired too."""
-    contents = {node: {(name, leaf.value) for name, leaf in leaves(node, "") if name} for node in (*olds, *news)}
+    contents = {node: _marks(node) for node in (*olds, *news)}
     best: list[tuple[float, list[tuple[Node, Node]]]] = [(0, [])] * (len(news) + 1)
     for one in olds:
         row = best[:1]
@@ -95,3 +96,10 @@ def _likest(olds: Sequence[Node], news: Sequence[Node], floor: float) -> list[tu
             row.append(max(row[index], best[index + 1], paired, key=lambda way: way[0]))
         best = row
     return best[-1][1]
+
+
+def _marks(node: Node) -> set[tuple[str, str]]:
+    """What an item may be known by: its members, or the name in `NAME=value`."""
+    if node.shape == "scalar" and (assignment := re.match(r"[\w.-]+=(?!=)", node.value)):
+        return {("", assignment[0])}
+    return {(name, leaf.value) for name, leaf in leaves(node, "") if name}

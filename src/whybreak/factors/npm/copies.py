@@ -15,12 +15,12 @@ from whybreak.factors.links import closure, inverse
 from whybreak.factors.npm import sides, versions
 from whybreak.factors.npm.releases import Release
 from whybreak.factors.npm.ties import depths, ties
-from whybreak.factors.npm.words import entry, shown
+from whybreak.factors.npm.words import entry, override, shown
 from whybreak.model.difference import Difference, Releases
-from whybreak.model.npm import NeedsTree, NpmPackage, NpmPackages, Tree, is_nested, own_folder, split_path
+from whybreak.model.npm import NeedsTree, NpmPackage, NpmPackages, Tree, find, is_nested, own_folder, split_path
 from whybreak.model.plan import Plan
 from whybreak.model.report import Change, NotVaried
-from whybreak.sources.npm.installed import LABEL
+from whybreak.sources.npm.installed import LABEL, own_folders
 from whybreak.sources.npm.manifest import asked_for, manifest_in
 
 
@@ -70,7 +70,8 @@ class Copies(Factor):
 
     def _asked_for(self) -> set[str]:
         root = self._context.source / self._root
-        return {f"{f}/node_modules/{name}".lstrip("/") for f in self._own for name in asked_for(manifest_in(root / f))}
+        asked = [(f, name) for f in {*self._own, *own_folders(root)} for name in asked_for(manifest_in(root / f))]
+        return {path for side in (self._good, self._bad) for one in asked if (path := find(side, *one))}
 
     def _foreign(self, path: str) -> str | None:
         present = filter(None, (self._good.get(path), self._bad.get(path)))
@@ -162,6 +163,11 @@ class Copies(Factor):
             if path in self._direct:
                 twins = (other for place, other in sorted(in_step.items()) if place != path and place in self._direct)
                 return ", ".join([entry(name, wanted), *(entry(twin, version) for twin in twins)])
+            root = self._context.source / self._root
+            if not (root / "package-lock.json").exists():  # a capsule's packages may be another manager's
+                for lock, manager in (("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn")):
+                    if (root / lock).exists():
+                        return override(manager, name, wanted)
             return entry("overrides", {split_path(holder)[1]: {name: wanted}} if is_nested(holder) else {name: wanted})
 
         return Releases(versions.between(good.version, bad.version, published), cache(apply), pin)

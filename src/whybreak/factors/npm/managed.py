@@ -12,7 +12,7 @@ from whybreak.factors.factor import Context, Factor
 from whybreak.factors.links import closure, inverse
 from whybreak.factors.npm import lockfiles, versions
 from whybreak.factors.npm.moves import Move, Moves
-from whybreak.factors.npm.words import entry, shown
+from whybreak.factors.npm.words import entry, override, shown
 from whybreak.model.difference import Difference, Releases
 from whybreak.model.npm import NpmPackage
 from whybreak.model.npm_graph import Graph, NeedsInstall
@@ -127,13 +127,7 @@ class Managed(Factor):
 
         def pin(version: str) -> str:
             wanted = lockfiles.exactly(name, bad, version)
-            if self._is_direct(move):
-                return entry(name, wanted)
-            return (
-                f"overrides: {{{entry(name, wanted)}}}"
-                if self._bad.manager == "pnpm"
-                else entry("resolutions", {name: wanted})
-            )
+            return entry(name, wanted) if self._is_direct(move) else override(self._bad.manager, name, wanted)
 
         return Releases(
             versions.between(good.version, bad.version, published),

@@ -29,3 +29,8 @@ def _digest(text: str) -> str:
 def entry(name: str, value: object) -> str:
     """As it stands in `package.json`."""
     return f"{json.dumps(name)}: {json.dumps(value)}"
+
+
+def override(manager: str, name: str, wanted: str | None) -> str:
+    """What holds a dependency's dependency at a version, under pnpm or Yarn."""
+    return f"overrides: {{{entry(name, wanted)}}}" if manager == "pnpm" else entry("resolutions", {name: wanted})

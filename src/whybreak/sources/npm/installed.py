@@ -45,6 +45,11 @@ def npm_packages(root: Path, project: Path) -> NpmPackages | None:
     return NpmPackages(LABEL, relative(root, project), packages, frozenset(filter(None, asked)))
 
 
+def own_folders(root: Path) -> list[str]:
+    """The root, as the empty path, and its workspaces."""
+    return ["", *workspaces_of(manifest_in(root), root, _pnpm_workspaces(root))]
+
+
 def names_in(modules: Path | str) -> Iterator[str]:
     """The packages in one `node_modules`."""
     for name in _listed(modules):
@@ -67,7 +72,7 @@ class _Reading:
         self.manifest = cache(self._manifest)
         self._package = cache(self._read)
         self._origins = origins_in(root)
-        self.own = ["", *workspaces_of(self.manifest(""), root, _pnpm_workspaces(root))]
+        self.own = own_folders(root)
 
     def _manifest(self, folder: str) -> Manifest:
         return manifest_in(f"{self._root}/{folder}")

@@ -114,11 +114,13 @@ def _manifest_beside(other: Document) -> Document | None:
         return source or other
     if other.name == "pyproject.toml":
         return other
+    if format == "pipfile" and (asked := other.sibling("Pipfile")):
+        return asked
     return (other.sibling("pyproject.toml") or other.sibling("requirements.txt")) if format else None
 
 
 def _read_as_of(document: Document, until: datetime) -> Part | None:
-    part = _part(document, "pyproject" if document.name == "pyproject.toml" else "requirements")
+    part = _part(document, {"pyproject.toml": "pyproject", "Pipfile": "pipfile"}.get(document.name, "requirements"))
     states_some = part.loose or any(pin.package.local is None for pin in part.pins)
     return replace(part, label=f"{document.label} as of {until.date()}", until=until) if states_some else None
 
