@@ -39,6 +39,8 @@ def bisect(
         InputError: For wrong usage or unreadable input. Nothing ran.
         Interrupted: On Ctrl-C. Its `report` holds the suspects so far.
     """
+    if not isinstance(stdin, int | None):
+        raise InputError("stdin takes a file descriptor, as in file.fileno().")
     argv = command if command is None or callable(command) else words_of(command)
     return Session(Request(good, bad, argv, options_of(options), observer, confirm, stdin)).bisect()
 

@@ -6,7 +6,7 @@ import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 from whybreak import system
@@ -85,6 +85,16 @@ def write_private(path: Path, data: bytes) -> None:
         os.replace(draft, path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def back_up(path: Path, successor: bytes) -> Path | None:
+    """Copy a file that is about to get other content, and give the copy."""
+    if not path.is_file() or (content := path.read_bytes()) in (b"", successor):
+        return None
+    names = (Path(f"{path}.orig{number if number > 1 else ''}") for number in count(1))
+    kept = next(name for name in names if not os.path.lexists(name))
+    write_private(kept, content)
+    return kept
 
 
 def can_be_written(path: Path) -> bool:

@@ -13,7 +13,7 @@ LINUX = sys.platform == "linux"
 TEMPORARY_NAMES = ("TEMP", "TMP") if WINDOWS else ("TMPDIR",)
 SCRIPTS = "Scripts" if WINDOWS else "bin"
 """The folder of a virtual environment's programs."""
-STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 MARKER = "WHYBREAK_TRIAL"
 """A variable that every process of a trial inherits."""
 _RLIMIT_LOCKS = 10  # Linux has not enforced it since 2.4, so it can carry a tag.

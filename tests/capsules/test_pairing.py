@@ -2,7 +2,8 @@ import pytest
 
 import whybreak
 from tests.capsules.bug_report import BugReport, needs_sandbox, reasons, rewrite
-from tests.project import causes
+from tests.project import causes, needs
+from whybreak import system
 
 BY_ZONE = '[ "$(date -d @0 +%H)" != 09 ] || { echo "error: wrong hour"; exit 1; }\n'
 
@@ -99,3 +100,28 @@ def test_diff_groups_by_kind_gives_a_reason_for_the_rest_and_needs_no_clone(proj
         "notes": "untracked",
     }.items():
         assert words in why[name]
+
+
+@needs_sandbox
+def test_half_of_an_edit_is_not_blamed_where_the_capsule_lacks_the_other_half(project):
+    check = """
+        [ ! -f local.sh ] || . ./local.sh; . ./unit.sh; . ./tax.sh; total=$((${PRICE:-100} / UNIT + TAX))
+        [ $total = 120 ] || { echo "FAILED test_cart.py::test_total - assert $total == 120"; exit 1; }
+    """
+    report = BugReport(project, check, {"unit.sh": "UNIT=1\n", "tax.sh": "TAX=20\n"})
+    good = report.capture("good")
+    for name, content in {"local.sh": "PRICE=1000\n", "unit.sh": "UNIT=10\n", "tax.sh": "TAX=21\n"}.items():
+        report.reporter.write(name, content)
+    bad = report.capture("bad")
+    assert causes(project.bisect(bad, "--good", good)) == [["tax.sh"]]
+    fix = project.write("../fix.patch", "--- a/tax.sh\n+++ b/tax.sh\n@@ -1 +1 @@\n-TAX=21\n+TAX=20\n")
+    assert project.json("replay", bad, "--patch", fix)["patch"] == "inconclusive"
+
+
+@needs_sandbox
+@needs("locale")
+def test_a_locale_that_the_reporter_lacks_is_not_built_for_the_trials(project):
+    missing = next(name for name in ("de_AT", "de_BE", "de_LU", "fi_FI") if not system.has_locale(name))
+    report = BugReport(project, "! locale 2>&1 | grep Cannot")
+    good, bad = report.capture("good", env={"LANG": "C"}), report.capture("bad", env={"LANG": missing})
+    assert causes(project.bisect(bad, "--good", good)) == [["LANG"]]

@@ -58,6 +58,14 @@ def test_the_repro_is_private_and_fails_as_a_bad_setup(project, pair):
     assert [change["name"] for change in project.json("diff", "good.env", "repro.env")["changes"]] == ["K", "L"]
 
 
+def test_a_file_in_the_way_of_the_repro_is_kept(project, pair):
+    for content, kept in (("MINE=1\n", "mine.env.orig"), ("MINE=2\n", "mine.env.orig2")):
+        project.write("mine.env", content)
+        assert f"What mine.env held is now in {kept}." in project.bisect("--write-repro=mine.env", *pair)["notes"]
+        assert (project.path / kept).read_text() == content
+    assert project.bisect("--write-repro=mine.env", *pair)["notes"] == []
+
+
 def test_swapped_setups_are_pointed_out_with_the_runs_output(project, pair):
     done = project.run("bisect", "--good=bad.env", "--bad=good.env", *pair[4:])
     assert done.returncode == 2

@@ -32,6 +32,13 @@ def test_the_ending_of_the_output_chooses_the_format(project, name, format):
     assert (project.path / name).read_text("utf-8") == whybreak.explain(SAMPLE, format)
 
 
+def test_a_file_in_the_way_is_kept_unless_it_is_an_earlier_rendering(project):
+    project.write("notes.md", "my notes")
+    for format in ("markdown", "html", "markdown"):
+        project.run("explain", SAMPLE, "--format", format, "--output", "notes.md")
+    assert {name: data for name, data in project.contents().items() if "orig" in name} == {"notes.md.orig": b"my notes"}
+
+
 def test_a_document_is_utf8_whatever_the_terminal_is(project):
     done = project.run("explain", SAMPLE, "--format", "markdown", env={"PYTHONIOENCODING": "ascii"})
     assert "bad − both" in done.stdout

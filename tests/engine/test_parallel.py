@@ -61,3 +61,15 @@ def test_trials_that_share_a_port_go_on_one_at_a_time(project, clash):
     assert causes(report) == [["K", "L"]]
     assert "one at a time" in report["stderr"]
     assert report["flakiness"] is None and report["other_failures"] == []
+
+
+def test_a_difference_that_only_clashes_with_itself_is_no_cause(project, tmp_path):
+    command = project.script(f"""
+        shared = open({str(tmp_path / "log")!r}, "a+", buffering=1)
+        before = os.path.getsize(shared.name)
+        shared.write("row\\n" * bool(env("STORE")))
+        time.sleep(0.3)
+        sys.exit(bool(env("Z") or env("STORE") and os.path.getsize(shared.name) > before + 4))
+    """)
+    setups = project.setups({}, {"STORE": "1", "Z": "1"}, noise=6)
+    assert causes(project.bisect(*setups, "--parallel=8", "--", *command)) == [["Z"]]

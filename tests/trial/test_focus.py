@@ -57,6 +57,18 @@ def test_tests_that_do_not_fail_alone_are_searched_with_the_whole_command(projec
     assert "do not behave the same alone" in report["stderr"]
 
 
+def test_a_member_whose_part_another_test_does_is_not_blamed(project, tmp_path):
+    suite(project, tmp_path / "log", "(os.environ.get('M') and (state or os.environ.get('PRELOAD')))")
+    report = project.bisect(*project.setups({}, {"M": "1", "PRELOAD": "1"}, noise=0), "--verify=1", "--", *PYTEST)
+    assert causes(report) == [["M"]]
+
+
+def test_the_same_tests_are_not_tried_alone_twice(project, tmp_path):
+    suite(project, tmp_path / "log", "(any(state) or os.environ.get('Z'))")
+    report = project.bisect(*project.setups({}, {"M": "1", "Z": "1"}, noise=0), "--verify=1", "--", *PYTEST)
+    assert (causes(report), report["stderr"].count("Trying the failing tests alone")) == ([["M"], ["Z"]], 1)
+
+
 @needs("npm")
 @pytest.mark.parametrize(
     ("package", "script"), [("jest@29.7.0", "jest"), ("vitest@2.1.9", "vitest run --globals")], ids=["jest", "vitest"]

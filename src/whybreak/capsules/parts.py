@@ -37,7 +37,9 @@ def parts_of(capsule: Capsule, label: str, reasons: Mapping[str, str], *, with_h
     for name, value in capsule.variables.items():
         digest = value.hash if isinstance(value, Hashed) and with_hashes else None
         values[name] = unspell(value) if isinstance(value, str) else Unknown(reasons[name], digest)
-    yield Variables(label, values, complete=True, ignore_case=capsule.machine.os.startswith("Windows"))
+    locale, missing, _ = (capsule.machine.locale or "").partition(NOT_INSTALLED)
+    on_windows = capsule.machine.os.startswith("Windows")
+    yield Variables(label, values, complete=True, ignore_case=on_windows, missing_locale=locale if missing else None)
     if capsule.runtimes:
         yield Runtimes(label, {str(name): version for name, version in capsule.runtimes.items()})
     if (python := capsule.python_packages) is not None:
@@ -75,7 +77,7 @@ def _facts(capsule: Capsule, label: str) -> Facts:
     untracked = repository.untracked if repository else ()
     gaps = [NotVaried(name, "untracked, so a capsule holds only the name") for name in untracked]
     if machine.locale and machine.locale.endswith(NOT_INSTALLED):
-        gaps.append(NotVaried("locale", f"{machine.locale} there, and trials may be given a working one"))
+        gaps.append(NotVaried("installed locales", f"{machine.locale} there"))
     # A variable that was left out is listed among the variables.
     left_out = (entry for entry in capsule.left_out if entry.name not in capsule.variables)
     gaps += [NotVaried(entry.name, entry.reason) for entry in left_out]

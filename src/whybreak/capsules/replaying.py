@@ -23,7 +23,7 @@ from whybreak.engine.request import Request, Session
 from whybreak.engine.setups import Setups
 from whybreak.errors import InputError, ResetError, SetupError
 from whybreak.folders import project_root
-from whybreak.model.capsule import Run
+from whybreak.model.capsule import AN_EDIT, Run
 from whybreak.model.events import Notice, Working
 from whybreak.model.outcome import Outcome, Purpose
 from whybreak.model.plan import Plan, readable
@@ -62,6 +62,11 @@ _PATCH_VERDICTS: dict[Outcome | None, tuple[PatchVerdict, str]] = {
     Outcome.UNJUDGED: ("inconclusive", "With the patch, the runs timed out or exited 125."),
     None: ("flaky", "With the patch it is flaky, so it is not cured."),
 }
+_CANNOT_TELL: tuple[PatchVerdict, str] = (
+    "inconclusive",
+    "Inconclusive: it still fails with the patch, but even without it the error here is not quite the captured one. "
+    "Ask for the files and edits that the capsule lacks.",
+)
 _MANIFESTS = ("package.json", "pyproject.toml", "requirements", "package-lock.json")
 
 
@@ -73,6 +78,7 @@ class _Stage:
     comparison: Comparison
     plan: Plan
     patched: Plan | None
+    lacks_files: bool
 
 
 class Replayer(Session):
@@ -98,7 +104,9 @@ class Replayer(Session):
                 venue, runner, comparison = self._stage(stack, setups, project, folder)
                 plan = (comparison.widened() or comparison).plan(())
                 fixed = None if patch is None else patched(plan, patch, venue)
-                yield _Stage(run, setups.recording, runner, comparison, plan, fixed)
+                repository, left_out = setup.capsule.repository, setup.capsule.left_out
+                lacks = bool(repository and repository.untracked) or any(AN_EDIT in one.reason for one in left_out)
+                yield _Stage(run, setups.recording, runner, comparison, plan, fixed, lacks)
         except InputError as error:
             raise InputError(self.redactor.deep(str(error))) from None
 
@@ -133,9 +141,12 @@ class Replayer(Session):
             checks, patch = [check], None
             notes = list(stage.comparison.notes)
             if stage.patched and outcome is Outcome.BUG:
+                is_steady = len({one.signature.tests or one.signature.raised for one in seen}) == 1
+                strays = is_steady and judge.is_as_recorded(seen[0]) is False and stage.lacks_files
                 seen = self._runs(lab, stage.patched, "Running the command with the patch")
                 outcome, check, odd = _tally("With the patch", judge, seen, Outcome.PASS)
-                patch, message = _PATCH_VERDICTS[outcome]
+                failed = outcome in (Outcome.BUG, Outcome.OTHER)
+                patch, message = _CANNOT_TELL if strays and failed else _PATCH_VERDICTS[outcome]
                 checks.append(check)
                 touched = (name for name, data in stage.patched.files.items() if data != stage.plan.files.get(name))
                 if any(posixpath.basename(name).startswith(_MANIFESTS) for name in touched):

@@ -33,8 +33,9 @@ def command(source: str, format: str | None, output: str | None, as_json: bool, 
 
     REPORT is a file that `bisect --report-json` wrote, or - for standard input.
     """
-    from whybreak.folders import write_private
+    from whybreak.folders import back_up, holds_something_else, write_private
     from whybreak.report import formats, saved
+    from whybreak.report.words import printable
 
     if as_json and format:
         raise InputError("--json and --format cannot be used together.")
@@ -52,6 +53,8 @@ def command(source: str, format: str | None, output: str | None, as_json: bool, 
         raise InputError(f"--output {output} is the report itself, and would be overwritten. Choose another path.")
     else:
         try:
+            if holds_something_else(path, b"whybreak") and (kept := back_up(path, data)):
+                click.echo(f"What it held is now in {printable(str(kept))}.", err=True)
             write_private(path, data)
         except OSError as error:
             raise InputError(f"--output {output} cannot be written: {error.strerror}.") from None

@@ -14,7 +14,7 @@ from whybreak.engine.inquiry import Inquiry
 from whybreak.engine.lab import Lab
 from whybreak.engine.reproduce import reproduce_line
 from whybreak.errors import InputError
-from whybreak.folders import write_private
+from whybreak.folders import back_up, write_private
 from whybreak.model.events import Notice
 from whybreak.model.outcome import Outcome, Purpose
 from whybreak.model.report import Cause, Change, Check, Excerpt, Flakiness, OtherFailure, Report, Status
@@ -54,7 +54,8 @@ class Diagnosis:
         self._inquiry: Inquiry | None = None
         self._narrowed: dict[tuple[int, int], Change] = {}
         self._others: list[OtherFailure] | None = None
-        self._whole_checks: dict[int, Check] = {}
+        self._whole_checks: list[tuple[int | None, Check]] = []
+        """Each with the mask of the cause that it is about, or None if it is about all."""
         self._notes: list[str] = []
         self._repro: Path | None = None
         self._settled = False
@@ -119,7 +120,7 @@ class Diagnosis:
                 self._lab.notify(Notice(f"Expect about {runs:.0f} more runs, and {duration(seconds)} in all."))
 
     def _focused(self, whole: Inquiry, behind: Observation | None = None) -> Inquiry | None:
-        """Search with only the failing tests. The whole command must then agree, once each way."""
+        """Search with only the failing tests. The whole command must then agree."""
         assert whole.good and whole.bad
         options, experiment = self._lab.options, whole.experiment
         seconds = max(whole.good.seconds, whole.bad.seconds)  # under -x, only the passing runs are slow
@@ -138,20 +139,28 @@ class Diagnosis:
             inquiry.run()
             answer = inquiry.search.answer
             if answer.ending is Ending.FOUND and answer.rest is not None:
-                masks = [*(finding.mask for finding in answer.findings), answer.rest]
-                rows = {mask: inquiry.search.ledger.verdict(mask) for mask in masks}
                 self._inquiry = whole  # what is not yet confirmed is not reported
-                if all(whole.run_alone(m, Purpose.VERIFICATION).outcome is wanted for m, wanted in rows.items()):
-                    self._notes.append("The search ran only the failing tests. The whole command confirmed it.")
-                    for mask, wanted in rows.items():
-                        label = "whole command, with it" if wanted is Outcome.BUG else "whole command, bad without"
-                        self._whole_checks[mask] = conclusion.check_of(label, mask, whole.log)
+                if self._confirms(whole, inquiry, answer.rest):
                     return inquiry
                 last = whole.log[-1]
-                if last.trial.mask == answer.rest and last.seen and last.seen.signature.tests and not behind:
+                further = last.seen and focus.focused(self._command, whole.bad, seconds, last.seen) != command
+                if last.trial.mask == answer.rest and further and not behind:
                     return self._focused(whole, last.seen)
         self._lab.notify(Notice("The failing tests do not behave the same alone. Searching with the whole command."))
         return None
+
+    def _confirms(self, whole: Inquiry, focused: Inquiry, rest: int) -> bool:
+        """Whether the whole command agrees. A test that was left out may do the part of one of several members."""
+        findings, differences = focused.search.answer.findings, focused.experiment.comparison.differences
+        rows = [*((f.mask, "with it", f.mask) for f in findings), (rest, "bad without", None)]
+        for finding in (finding for finding in findings if len(finding.members) > 1):
+            rows += [(m, f"without {differences[i].change.name}", finding.mask) for i, m in finding.leave_outs.items()]
+        for mask in dict.fromkeys(mask for mask, _, _ in rows):
+            if whole.run_alone(mask, Purpose.VERIFICATION).outcome is not focused.search.ledger.verdict(mask):
+                return False
+        self._notes.append("The search ran only the failing tests. The whole command confirmed it.")
+        self._whole_checks = [(of, conclusion.check_of(f"whole command, {t}", m, whole.log)) for m, t, of in rows]
+        return True
 
     def _narrow(self, inquiry: Inquiry) -> None:
         differences = inquiry.experiment.comparison.differences
@@ -168,6 +177,9 @@ class Diagnosis:
         )
         try:
             repros = comparison.repros(chosen, Path(wanted)) if wanted else {}
+            for path, data in repros.items():
+                if kept := back_up(path, data):
+                    self._notes.append(f"What {path} held is now in {kept}.")
             for path, data in {**comparison.kept(chosen), **repros}.items():
                 write_private(path, data)
         except (InputError, OSError) as error:
@@ -235,11 +247,12 @@ class Diagnosis:
         if runner.entrance and runner.site.trusted:  # pasted, a stranger's command would run outside its sandbox
             plan, folder = experiment.comparison.plan(chosen), os.fspath(options.cwd) if options.cwd else None
             varied, redactor = experiment.comparison.differences, self._lab.redactor
+            may_read = self._hints.may_read if self._hints else lambda name: True
             line = reproduce_line(
-                chosen, plan, varied, runner.inherited, runner.entrance, self._command, folder, redactor
+                chosen, plan, varied, runner.inherited, runner.entrance, self._command, folder, redactor, may_read
             )
         cause = conclusion.cause_of(inquiry, finding, changes, line)
-        whole = [check for mask, check in self._whole_checks.items() if mask == finding.mask or check.passed]
+        whole = [check for of, check in self._whole_checks if of in (finding.mask, None)]
         return structs.replace(cause, checks=(*cause.checks, *whole))
 
     def _remarks(self, inquiry: Inquiry) -> list[str]:

@@ -75,7 +75,10 @@ class Driver(Generic[S]):
                 if self.search.done:
                     return
                 for trial in trials:
-                    self._start(trial)
+                    if any(self._keeps_apart(trial, other) for other in self._running.values()):
+                        self.search.withdraw(trial)
+                    else:
+                        self._start(trial)
                 needless = self.search.needless()
                 for run in (run for run, trial in self._running.items() if trial in needless):
                     run.stop()
@@ -179,6 +182,10 @@ class Driver(Generic[S]):
     def _outlook(self) -> tuple[int, float | None]:
         """How many suspects are left, and about how many runs."""
         return 0, None
+
+    def _keeps_apart(self, one: Trial, other: Trial) -> bool:
+        """Whether two trials must not run at the same time."""
+        return False
 
     def _learn(self, entry: Entry) -> None:
         """Called for each new entry."""

@@ -66,6 +66,11 @@ class Inquiry(Driver[CauseSearch]):
         observed = trial.purpose is Purpose.BASELINE and trial.attempt in OBSERVED
         return self._hints.observing(job) if self._hints and observed else job
 
+    def _keeps_apart(self, one: Trial, other: Trial) -> bool:
+        """A cause's last run has none of its members beside it, or it might fail only by clashing with itself."""
+        last = [Trial(f.mask, Purpose.VERIFICATION, self.rigour.confirm - 1) for f in self.search.answer.findings]
+        return bool(one.mask & other.mask) and (one in last or other in last)
+
     def _learn(self, entry: Entry) -> None:
         if entry.trial.purpose is Purpose.BASELINE and entry.seen:
             (self._learn_bad if entry.trial.mask else self._learn_good)(entry, entry.seen)

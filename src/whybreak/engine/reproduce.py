@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from whybreak.model.difference import Difference
 from whybreak.model.plan import HOME, PROJECT, TEMPORARY, Plan
@@ -12,7 +12,7 @@ from whybreak.trial.hints.knowledge import is_label
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _IN_A_SHELL = {HOME: '"$HOME"', PROJECT: '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"'}
-MOST_SHARED = 12
+MOST_OTHERS = 12
 
 
 def quote(word: str) -> str:
@@ -43,14 +43,20 @@ def reproduce_line(
     command: Sequence[str],
     folder: str | None,
     redactor: Redactor,
+    may_read: Callable[[str], bool],
 ) -> str | None:
-    """The cause's variables, and those that both setups have and this shell lacks. None if it takes more."""
+    """The cause's variables, and those of the good setup that this shell lacks. None if it takes more.
+
+    Of the latter, one that differs is given only if the command may read it, and none is if there are many.
+    """
     if not command or any(difference.change.kind != "env" for difference in cause):
         return None
     members = [difference.change.name for difference in cause]
     differing = {difference.change.name for difference in varied}
-    shared = [n for n, v in plan.variables.items() if n not in differing and v != inherited.get(n) and not is_label(n)]
-    values = {name: plan.variables[name] for name in (*members, *(shared if len(shared) <= MOST_SHARED else ()))}
+    lacking = [n for n, v in plan.variables.items() if n not in members and v != inherited.get(n) and not is_label(n)]
+    shared, read = [name for name in lacking if name not in differing], [*filter(may_read, lacking)]
+    others = next((some for some in ({*shared, *read}, read, shared) if len(some) <= MOST_OTHERS), ())
+    values = {name: plan.variables[name] for name in (*members, *sorted(others))}
     values |= {d.change.name: d.change.bad for d in cause if TEMPORARY in (values[d.change.name] or "")}
     unset = [word for name, value in values.items() if value is None for word in ("-u", quote(name))]
     odd = not all(map(_NAME.fullmatch, values))

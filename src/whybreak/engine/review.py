@@ -49,7 +49,7 @@ class Review:
         """Whether the judge has learnt something, so that all runs must be judged anew."""
         runs = {entry.trial.mask: entry.seen for entry in self._driver.log if entry.seen}
         if self._judge.by_signature:
-            return self._of_wording(runs) or self._of_lookalikes(runs)
+            return self._of_wording(runs) or self._of_lookalikes(runs) or self._of_record(runs)
         return self._of_matcher(runs)
 
     def _leave_outs(self, runs: dict[int, Observation]) -> list[tuple[int, Observation]]:
@@ -94,4 +94,16 @@ class Review:
         for mask in inexact:
             self._taught.add(runs[mask])
             self._judge.learn_lookalike(runs[mask])
+        return True
+
+    def _of_record(self, runs: dict[int, Observation]) -> bool:
+        """If one cause fails just as was recorded, and bad does not, the others are no part of that failure."""
+        judge, search = self._judge, self._driver.search
+        shown = [runs[finding.mask] for finding in search.answer.findings if finding.mask in runs]
+        bad = runs.get(search.space.everything)
+        others = [seen for seen in shown if not judge.is_as_recorded(seen)]
+        if not bad or judge.is_as_recorded(bad) or len(others) == len(shown) or self._taught.issuperset(others):
+            return False
+        self._taught.update(others)
+        judge.learn_record(next(seen for seen in shown if seen not in others), others)
         return True

@@ -1,7 +1,7 @@
 """One side of a comparison."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Generic, TypeVar
 
 from whybreak.model.signature import Signature
@@ -71,3 +71,5 @@ class Variables(Part):
     """Whether it is a dump of a whole environment, rather than a dotenv file's few names."""
     ignore_case: bool = False
     """Whether it comes from Windows, where `Path` and `PATH` are one name."""
+    missing_locale: str | None = field(default=None, kw_only=True)
+    """One that it names, and that its machine is known to lack."""

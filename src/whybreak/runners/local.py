@@ -11,11 +11,13 @@ from pathlib import Path
 from whybreak import builders, system
 from whybreak.errors import InputError, ResetError, SetupError
 from whybreak.model.events import Notice
+from whybreak.report.words import listed
 from whybreak.runners.environment import Places, environment_of
 from whybreak.runners.files import Collector, write_outside
 from whybreak.runners.host import Host
 from whybreak.runners.process import cannot_start, run_process
 from whybreak.runners.runner import Ended, Entrance, Job, Runner, Venue, Watch
+from whybreak.trial.hints import probe
 from whybreak.trial.workspace.copies import Copies
 from whybreak.trial.workspace.in_place import InPlace
 from whybreak.trial.workspace.overlay import WHOLE_MACHINE, Overlay, bubblewrap, bubblewrap_can, overlay_works
@@ -36,7 +38,9 @@ _CANNOT_RENAME = (b"EXDEV", b"cross-device link")
 
 @contextmanager
 def open_runner(venue: Venue) -> Iterator[Runner]:
-    yield LocalRunner(venue)
+    runner = LocalRunner(venue)
+    yield runner
+    runner.look_back()
 
 
 def best_way(scratch: Path) -> str:
@@ -111,7 +115,7 @@ class LocalRunner:
             self._way = freer
             self._venue.notify(Notice(f"The command renames what a mount forbids. Running it {WAYS[freer]}."))
             return Ended(status, void=True)
-        self._check_original(way)
+        self._check_original(way, collected)
         return Ended(status, collected)
 
     def _cannot_start(self, program: str, reason: str) -> SetupError:
@@ -133,7 +137,10 @@ class LocalRunner:
         argv = [places.fill(argument) for argument in provision.command(job.command)]
         if relocate:
             self._relocation.link_neighbours(root)
-            if roots := self._relocation.editable_roots(argv[0], environment):
+            if roots := self._relocation.editable_roots(
+                str(self._venue.project / self._venue.folder / argv[0]) if os.path.dirname(argv[0]) else argv[0],
+                environment,
+            ):
                 environment["PYTHONPATH"] = os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), *roots]))
             ours = {"PWD", *system.TEMPORARY_NAMES}
             environment = {n: v if n in ours else self._relocation.text(v, root) for n, v in environment.items()}
@@ -158,8 +165,19 @@ class LocalRunner:
         ]
         return run_process([*wrapper, "--", *argv], environment, self._venue.scratch, watch, job.stdin)
 
-    def _check_original(self, way: str) -> None:
+    def look_back(self) -> None:
+        if "copy" in self._workspaces and self._runs > WATCHED_RUNS and (edited := self._snapshot.edited()):
+            advice = "If that was not you, a trial reached past its copy, and its write was not undone."
+            self._venue.notify(Notice(f"{listed(edited[:5])} changed in the project during the search. {advice}"))
+
+    def _check_original(self, way: str, collected: Mapping[str, bytes]) -> None:
         self._runs += 1
+        loaded = probe.read_log(collected.get(probe.LOG, b"")).files if way == "copy" else ()
+        if module := min(filter(self._relocation.is_original, loaded), default=None):
+            raise ResetError(
+                f"A trial loaded {module} from the project itself, and not from its copy. If the project is installed "
+                "in a virtual environment, activate that. Or install bubblewrap, or use --in-place."
+            )
         if way == "copy" and self._runs <= WATCHED_RUNS and (edited := self._snapshot.edited()):
             raise ResetError(
                 f"{edited[0]} changed in the project itself during a trial, so the command seems to reach past "

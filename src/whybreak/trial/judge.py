@@ -1,6 +1,7 @@
 """Turn what a run did into its outcome."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from msgspec import structs
@@ -138,9 +139,24 @@ class Judge:
         """Whether a run failed as bad does in every particular."""
         return self.comparer.particulars(self.signature(run)) in map(self.comparer.particulars, self.targets)
 
+    def is_as_recorded(self, run: Observation) -> bool | None:
+        """Whether a run's failing tests or exceptions are those of the log or capsule, to the letter, if it has any."""
+
+        def stated(signature: Signature) -> set[object]:
+            return {(test.name, test.error) for test in signature.tests} or {*signature.raised}
+
+        recorded = self._recorded and self.by_signature and stated(self._recorded)
+        return recorded == stated(run.signature) if recorded else None
+
     def learn_lookalike(self, run: Observation) -> None:
         """From now on, a run that is nearer to this one than to bad's is another failure."""
         self._lookalikes.append(self.comparer.particulars(self.signature(run)))
+
+    def learn_record(self, recorded: Observation, others: Sequence[Observation]) -> None:
+        """Of the failures that bad shows here, only one was recorded."""
+        self.targets.append(self.signature(recorded))
+        for run in others:
+            self.learn_lookalike(run)
 
     def _learn_again(self, run: Observation) -> None:
         """Whatever differs between runs of the bad setup does not tell failures apart. Its commonest failure wins."""

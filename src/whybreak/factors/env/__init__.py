@@ -54,7 +54,8 @@ class VariableFactor(Factor):
         self._base = {name: self._applied(name, value, GOOD) for name, value in self._good.items()}
         if self._path and good_path and "PATH" not in {*self._base, *context.options.env}:
             self._base |= {} if self._path.own == context.inherited.get("PATH") else {"PATH": self._path.own}
-        self.notes = [*notes, *locales.notes_on([*self._known, context.options.env], context)]
+        self._lacking = locales.lacked_by([side for pair in pairs for side in (pair.good, pair.bad) if side])
+        self.notes = [*notes, *locales.notes_on([*self._known, context.options.env], self._lacking, context)]
 
     def _add(self, name: str, old: Value, new: Value) -> None:
         supplied = self._context.options.env.get(name)
@@ -126,7 +127,7 @@ class VariableFactor(Factor):
         changed = {d.change.name: self._applied(d.change.name, _sides(d)[BAD], BAD) for d in chosen}
         plan = plan.adding(variables=self._base | changed)
         plan = places.with_stand_ins(plan, self._context.inherited, self._held_places)
-        return locales.with_locales(with_loaded(plan, self._loaded), self._context)
+        return locales.with_locales(with_loaded(plan, self._loaded), self._lacking, self._context)
 
     def split(self, difference: Difference) -> Pieces | None:
         old, new = _sides(difference)

@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from whybreak.builders import locale
 from whybreak.factors.factor import Context
 from whybreak.model.plan import Locale, Plan
+from whybreak.model.setup import Variables
 
 _VARIABLES = (
     "LANG",
@@ -25,22 +26,31 @@ def _named_in(variables: Mapping[str, str | None]) -> set[str]:
     return {value for name in _VARIABLES if (value := variables.get(name)) and not _EVERYWHERE.fullmatch(value)}
 
 
-def notes_on(snapshots: Iterable[Mapping[str, str]], context: Context) -> list[str]:
+def lacked_by(sides: Sequence[Variables]) -> set[str]:
+    """The locales that are missing wherever they are named. That may be the very cause, so trials must lack them."""
+    had = {side.values.get(name) for side in sides if not side.missing_locale for name in _VARIABLES}
+    return {side.missing_locale for side in sides if side.missing_locale and side.missing_locale not in had}
+
+
+def notes_on(snapshots: Iterable[Mapping[str, str]], lacking: set[str], context: Context) -> list[str]:
     if context.site is None or not context.site.is_host:
         return []
-    missing = sorted(name for name in set().union(*map(_named_in, snapshots)) if not locale.is_installed(name))
+    named = set().union(*map(_named_in, snapshots)) - lacking
     return [
         f"The locale {name} is not installed, so it was built for the trials."
         if locale.build(name)
         else f"The locale {name} is not installed and cannot be built here, so it acts as C."
-        for name in missing
-    ]
+        for name in sorted(named)
+        if not locale.is_installed(name)
+    ] + [f"The locale {name} was missing where it was captured, so trials lack it too." for name in sorted(lacking)]
 
 
-def with_locales(plan: Plan, context: Context) -> Plan:
+def with_locales(plan: Plan, lacking: set[str], context: Context) -> Plan:
     """LOCPATH is among the plan's variables, so that the line to reproduce the failure has it too."""
     if context.site is None or not context.site.is_host:
         return plan
+    if lacked := lacking & _named_in(plan.variables):
+        return plan.adding(variables={"LOCPATH": os.devnull}) if any(map(locale.is_installed, lacked)) else plan
     if not any(not locale.is_installed(name) and locale.build(name) for name in _named_in(plan.variables)):
         return plan
     final = {**context.inherited, **plan.variables}

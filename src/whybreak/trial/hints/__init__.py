@@ -61,6 +61,10 @@ class Hints:
     def learn(self, good: Observation, bad: Observation) -> None:
         self._clues = Clues(self._project, good, bad)
 
+    def may_read(self, variable: str) -> bool:
+        known = (self._clues.probed.readers, self._source, self._compiled)
+        return knowledge.is_switch(variable) or any(variable in names for names in known)
+
     def weights(self, differences: Sequence[Difference]) -> list[float]:
         return [prod(ratio for ratio, _ in found) for found in self._weigh(differences)]
 

@@ -41,6 +41,10 @@ class Relocation:
                 return self._real(start) + path[0].removeprefix(start)
         return path[0]
 
+    def is_original(self, path: str) -> bool:
+        """Whether a file is the project's own, and not of its copy or of an installed package."""
+        return bool(self._pattern.match(path)) and not re.search(r"(-packages|node_modules)[/\\]", path)
+
     def link_neighbours(self, copy: Path) -> None:
         """So that `../shared` still leads where it did."""
         with suppress(OSError):
