@@ -1,0 +1,5 @@
+from bike_hire import Ride
+
+
+def make_ride(minutes=20, electric=False):
+    return Ride(minutes, electric)

@@ -1,0 +1,4 @@
+check:
+	python3 tools/check_rounds.py rounds/*.csv
+
+.PHONY: check
