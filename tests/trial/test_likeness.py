@@ -70,6 +70,7 @@ def test_only_the_failing_test_is_named_and_with_its_values(tool, failure):
 
 
 SAME = {
+    "a minifier renames a variable": ("TypeError: tag.trim is not a function", "TypeError: t.trim is not a function"),
     "a log level hides the error": ("error: the ledger is off", ""),
     "a traceback or one line": (
         'Traceback (most recent call last):\n  File "a.py", line 1\nValueError: the ledger is off\n',
@@ -97,6 +98,7 @@ SAME = {
     "the summary is cut": ("FAILED t.py::test_a - OSError: the l...", "FAILED t.py::test_a - OSError: the ledger"),
 }
 DIFFERENT = {
+    "another method is missing": ("TypeError: tag.trim is not a function", "TypeError: tag.split is not a function"),
     "another key in one test": ("FAILED t.py::test_a - KeyError: 'rate'", "FAILED t.py::test_a - KeyError: 'host'"),
     "another module": ("error: No module named psycopg2", "error: No module named yaml"),
     "another test": ("FAILED t.py::test_a - assert x is None", "FAILED t.py::test_b - assert x is None"),
