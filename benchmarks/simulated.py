@@ -1,6 +1,6 @@
 """The search alone, with a function for the command: 46 differences, and causes placed at random.
 
-Flaky rows: 2 members, 1,000 seeds each, all runs counted. Workers: 200 seeds, and a round is one run's time.
+Flaky rows: 2 members unless stated, 1,000 seeds each, all runs counted. Workers: 200 seeds, and a round is one run's time.
 Wrong hints: 200 seeds; four innocent differences get strong hints, and the members get the lowest weight.
 """
 
@@ -15,16 +15,17 @@ from tests.search.simulation import by_purpose, claims, drive, flaky_search, mis
 from whybreak.search import CauseSearch
 
 RATES = {
-    "fires in 70% of runs": (0.7, 0),
-    "fires in 50% of runs": (0.5, 0),
-    "always fires; 10% of other runs fail alike": (1, 0.1),
-    "fails half the time, whatever the setup": (0.5, 0.5),
+    "fires in 70% of runs": {"with_cause": 0.7, "without_cause": 0},
+    "fires in 50% of runs": {"with_cause": 0.5, "without_cause": 0},
+    "always fires; 10% of other runs fail alike": {"with_cause": 1, "without_cause": 0.1},
+    "fails half the time, whatever the setup": {"with_cause": 0.5, "without_cause": 0.5},
+    "fires in 50% of runs; 1 member among 20": {"with_cause": 0.5, "without_cause": 0, "size": 20, "members": 1},
 }
 
 
 def flaky(label, seeds=1000):
     with ProcessPoolExecutor() as pool:
-        search = partial(flaky_search, with_cause=RATES[label][0], without_cause=RATES[label][1])
+        search = partial(flaky_search, **RATES[label])
         verdicts, runs = zip(*pool.map(search, range(seeds), chunksize=20), strict=True)
     shares = (f"{Counter(verdicts)[verdict] / seeds:.1%}" for verdict in ("right", "wrong"))
     return [label, *shares, median(runs), max(runs)]

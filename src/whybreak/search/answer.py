@@ -20,7 +20,7 @@ class Rigour:
     """Passes before the bad setup is believed to pass. A bug that fires half the time gets by 0.8% of the time."""
     every_cause: bool = True
     """Whether to run bad − causes, and look for further causes in it."""
-    confidence: float = 0.99
+    confidence: float = 0.997
 
 
 class Ending(Enum):
