@@ -1,6 +1,7 @@
 """The search alone, with a function for the command: 46 differences, and causes placed at random.
 
-Flaky rows: 2 members unless stated, 1,000 seeds each, all runs counted. Workers: 200 seeds, and a round is one run's time.
+Flaky rows: 2 members unless stated, 1,000 seeds each, all runs counted.
+Workers: 200 seeds, and a round is one run's time.
 Wrong hints: 200 seeds; four innocent differences get strong hints, and the members get the lowest weight.
 """
 

@@ -33,10 +33,10 @@ def test_the_ending_of_the_output_chooses_the_format(project, name, format):
 
 
 def test_a_file_in_the_way_is_kept_unless_it_is_an_earlier_rendering(project):
-    project.write("notes.md", "my notes")
+    project.write("notes.md", "my notes on whybreak")
     for format in ("markdown", "html", "markdown"):
         project.run("explain", SAMPLE, "--format", format, "--output", "notes.md")
-    assert {name: data for name, data in project.contents().items() if "orig" in name} == {"notes.md.orig": b"my notes"}
+    assert [data for name, data in project.contents().items() if "orig" in name] == [b"my notes on whybreak"]
 
 
 def test_a_document_is_utf8_whatever_the_terminal_is(project):

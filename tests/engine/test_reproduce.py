@@ -21,7 +21,8 @@ def test_a_shell_finds_the_folders_that_a_line_names_and_expands_nothing_else(pr
 
 
 def test_a_line_has_the_good_values_that_the_command_reads(project):
-    command = project.script("sys.exit(env('MODE') == 'y' and 'LIMIT' in os.environ)")
-    setups = project.setups({"MODE": "x", "LIMIT": "5"}, {"MODE": "y", "LIMIT": "50"}, noise=20)
+    command = project.script("sys.exit(env('MODE') == 'y' and 'LIMIT' in os.environ or env('API_TOKEN') == '')")
+    good, bad = {"MODE": "x", "LIMIT": "5", "API_TOKEN": "plumtree"}, {"MODE": "y", "LIMIT": "50"}
+    setups = project.setups(good, bad, noise=20)
     line = project.bisect(*setups, "--", *command)["causes"][0]["reproduce"]
     assert line.startswith("MODE=y LIMIT=5 /") and subprocess.run(["bash", "-c", line], check=False).returncode == 1

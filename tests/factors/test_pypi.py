@@ -57,6 +57,13 @@ def test_a_date_takes_its_requirements_from_a_pipfile(warm_project):
     assert changes == [{"kind": "pypi", "name": "six", "good": "1.15.0", "bad": "1.16.0"}]
 
 
+def test_a_pipfile_with_a_wrong_version_is_refused_by_name(project):
+    project.write("Pipfile", '[packages]\nsix = "1.15.0"\n')
+    project.write("Pipfile.lock", '{"_meta": {"pipfile-spec": 6}}')
+    done = project.run("diff", "2020-06-01", "Pipfile.lock")
+    assert done.returncode == 1 and "Pipfile: the version or marker of six is not valid" in done.stderr
+
+
 def test_a_dependency_of_the_package_that_failed_goes_first(project, index):
     index.publish("web", "1.0", "import core\ndef serve(): assert core.VERSION == '1.0'", ["core"])
     for name, version in itertools.product(("core", "a", "b", "c"), ("1.0", "1.1")):

@@ -73,6 +73,7 @@ def test_a_value_is_hidden_by_its_name(name):
         "jwtSecret:\n    '@@',\n",
         'API_TOKEN = (\n    "@@"\n)',
         "const password = `@@`;",
+        "EXISTING_SECRET=@@",
     ],
 )
 def test_only_the_secret_is_taken_out_of_a_text(form):
@@ -147,6 +148,21 @@ def test_a_value_that_is_only_about_secrets_stays_readable(name, value):
 )
 def test_what_tells_one_failure_from_another_stays_readable(line):
     assert Redactor().text(line) == line
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Uid=sa;Pwd={plum4tree};",
+        "DB_PASSWORD=plum_${STAGE}",
+        'key = "plum_tree_bush"',
+        "password=`a`plum7",
+        "export TAG=1 X=3f786850e387550fdab836ed7e6dc881de23001b",
+    ],
+)
+def test_a_secret_that_looks_like_code_is_still_hidden(line):
+    shown = Redactor().text(line)
+    assert "plum" not in shown and "3f78" not in shown
 
 
 def test_a_password_that_is_an_everyday_word_does_not_blot_out_test_names():

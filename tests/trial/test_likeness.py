@@ -98,6 +98,7 @@ SAME = {
     "the summary is cut": ("FAILED t.py::test_a - OSError: the l...", "FAILED t.py::test_a - OSError: the ledger"),
 }
 DIFFERENT = {
+    "another module lacks it": ("TypeError: yaml.load is not a function", "TypeError: toml.load is not a function"),
     "another method is missing": ("TypeError: tag.trim is not a function", "TypeError: tag.split is not a function"),
     "another key in one test": ("FAILED t.py::test_a - KeyError: 'rate'", "FAILED t.py::test_a - KeyError: 'host'"),
     "another module": ("error: No module named psycopg2", "error: No module named yaml"),

@@ -117,7 +117,9 @@ def test_a_trial_that_reaches_past_its_copy_stops_the_search(project, workspace)
 def test_a_trial_that_imports_from_the_original_stops_the_search(project, workspace):
     project.write("lib/shop.py", "")
     project.write("app.py", f"import sys; sys.path.append({str(project.path / 'lib')!r}); import shop")
-    report = project.bisect(*project.setups(), "--", sys.executable, "-B", "app.py")
+    project.write("good.json", "1")
+    project.write("bad.json", "2")
+    report = project.bisect("--good=good.json", "--bad=bad.json", "--", sys.executable, "-B", "app.py")
     assert report["status"] == "reset_failed" and "shop.py from the project itself" in report["message"]
 
 
@@ -126,8 +128,8 @@ def test_a_later_change_to_the_original_is_named(project, workspace):
     command = project.script(
         f"env('M') and not env('K') and open({str(project.path / 'log')!r}, 'a'); sys.exit(bool(env('M')))"
     )
-    report = project.bisect(*project.setups({}, {"K": "1", "M": "1"}), "--", *command)
-    assert "log changed in the project during the search" in report["stderr"]
+    report = project.bisect(*project.setups({}, {"K": "1", "M": "1"}), "--write-repro=repro.env", "--", *command)
+    assert "\nlog changed in the project during the search" in report["stderr"]
 
 
 @every_way

@@ -17,6 +17,7 @@ _DIFF = "-c core.bigFileThreshold=16m diff-index HEAD -z --numstat --patch --uni
 _MODE = re.compile(r"^(old|new|new file|deleted file|index \S+)(?: mode)? (\d{6})$", re.MULTILINE)
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? .*\n((?:[-+ \\].*\n)*)", re.MULTILINE)
 _LINE = re.compile(r".*\n|.+")
+_TRUE = (b"true", b"yes", b"on", b"1")
 _FILE_MODES = {"100644", "100755"}
 
 
@@ -42,7 +43,7 @@ def record_repository(
             left_out.append(LeftOut(privacy.shown(path), f"{AN_EDIT}: {why}"))
     for path in _names(git(project, *"diff-index HEAD -z --name-only --diff-filter=T --".split())):
         left_out.append(LeftOut(privacy.shown(path), f"{AN_EDIT}: it is to a link or a submodule"))
-    if git(project, *"config --default=false core.autocrlf".split()).strip() == b"true":
+    if git(project, *"config --default=false core.autocrlf".split()).strip().lower() in _TRUE:
         left_out.append(LeftOut("line ends", "core.autocrlf gave the files there CRLF, which a replay does not"))
     others = git(project, *"ls-files -z --others --exclude-standard --directory --no-empty-directory".split())
     untracked = [name for name in _names(others) if project / name != own_file]

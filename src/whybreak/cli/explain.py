@@ -53,7 +53,8 @@ def command(source: str, format: str | None, output: str | None, as_json: bool, 
         raise InputError(f"--output {output} is the report itself, and would be overwritten. Choose another path.")
     else:
         try:
-            if holds_something_else(path, b"whybreak") and (kept := back_up(path, data)):
+            is_users = all(holds_something_else(path, mark) for mark in (b"## whybreak: ", b"<title>whybreak: "))
+            if is_users and (kept := back_up(path, data)):
                 click.echo(f"What it held is now in {printable(str(kept))}.", err=True)
             write_private(path, data)
         except OSError as error:

@@ -156,7 +156,9 @@ class Diagnosis:
         for finding in (finding for finding in findings if len(finding.members) > 1):
             rows += [(m, f"without {differences[i].change.name}", finding.mask) for i, m in finding.leave_outs.items()]
         for mask in dict.fromkeys(mask for mask, _, _ in rows):
-            if whole.run_alone(mask, Purpose.VERIFICATION).outcome is not focused.search.ledger.verdict(mask):
+            is_a_part = mask != rest and all(mask != finding.mask for finding in findings)
+            wanted = (Outcome.PASS, Outcome.OTHER) if is_a_part else (focused.search.ledger.verdict(mask),)
+            if whole.run_alone(mask, Purpose.VERIFICATION).outcome not in wanted:
                 return False
         self._notes.append("The search ran only the failing tests. The whole command confirmed it.")
         self._whole_checks = [(of, conclusion.check_of(f"whole command, {t}", m, whole.log)) for m, t, of in rows]

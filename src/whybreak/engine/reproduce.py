@@ -54,7 +54,8 @@ def reproduce_line(
     members = [difference.change.name for difference in cause]
     differing = {difference.change.name for difference in varied}
     lacking = [n for n, v in plan.variables.items() if n not in members and v != inherited.get(n) and not is_label(n)]
-    shared, read = [name for name in lacking if name not in differing], [*filter(may_read, lacking)]
+    shared = [name for name in lacking if name not in differing]
+    read = [n for n in filter(may_read, lacking) if (v := plan.variables[n]) is None or redactor.value(n, v) == v]
     others = next((some for some in ({*shared, *read}, read, shared) if len(some) <= MOST_OTHERS), ())
     values = {name: plan.variables[name] for name in (*members, *sorted(others))}
     values |= {d.change.name: d.change.bad for d in cause if TEMPORARY in (values[d.change.name] or "")}

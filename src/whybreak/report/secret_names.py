@@ -16,7 +16,7 @@ _SECRET = re.compile(
     r"|\b(auth|bearer|cookies?|creds?|dsn|hmac|jwt|t?otp|pat|pepper|pin|psk|salt|sas|signature|sk)\b"
 )
 _NO_SECRET = re.compile(
-    r"^(max|min|num|no|use) \w+$|\ballow credentials|\b(existing|image pull) secrets?"
+    r"^(max|min|num|no|use) \w+$|\ballow credentials"
     r"|\b(cache|config|expressions|foreign|hot|object|partition|primary|public|ref|routing|shard|sort|taints"
     r"|tolerations|with) keys?\b"
 )
@@ -32,7 +32,7 @@ _ABOUT_A_SECRET = frozenset(
 _HOLDS_SECRETS = re.compile(r"(secrets|credentials|passwords?|tokens|(api|access) ?keys)$")
 _HARMLESS = re.compile(
     r"|[01]|true|false|yes|no|on|off|none|null|enabled|disabled|required|optional|include|omit|same-origin"
-    r"|(?:[a-z]{1,12}[ :/_-])?(?:\$?\{[a-z_][\w.]*\}|\$?\{\{ [\w. ]+ \}\})"
+    r"|(bearer|basic|token) \$?\{[\w.]+\}|\$\{\w+\}|\$?\{\{ [\w. ]+ \}\}"
     r"|[\w.~/-]*/[\w.-]+\.(json|pem|key|crt|p12|pfx|jks|txt|ya?ml)",
     re.IGNORECASE,
 )
@@ -67,7 +67,7 @@ def says(name: str) -> Says:
         return Says.SECRET if "webhook" in words or "secret" in words else Says.NOTHING
     words = _NO_SECRET.sub("-", f"{above[-1].split()[-1]} key" if above and words == "key" else words)
     found = list(_SECRET.finditer(words))
-    if last in _ABOUT_A_SECRET:
+    if last in _ABOUT_A_SECRET or re.fullmatch("(existing|image pull) secrets?", words):
         return Says.ABOUT if found and last not in ("algorithm", "model", "version") else Says.NOTHING
     if found and found[-1].end() == len(words):
         return Says.PASSWORD if _PASSWORD.search(last) else Says.SECRET

@@ -77,7 +77,7 @@ _LABELS = [
 """Each ends where the value of its name begins."""
 _NEXT = r"""[ \t]*+['"]?[\w .-]{1,40}['"]?(?:=|: )"""
 _VALUE = re.compile(
-    r"""`([^`\n]{1,4000})`|(?:b|rb?|f)?(?:\\"(.{1,4000}?)\\"|"((?:[^"\\\n]|\\.){1,4000})"|'((?:[^'\\\n]|\\.){1,4000})')"""
+    r"""`([^`\n]{1,4000})`(?![^\s,;)}])|(?:b|rb?|f)?(?:\\"(.{1,4000}?)\\"|"((?:[^"\\\n]|\\.){1,4000})"|'((?:[^'\\\n]|\\.){1,4000})')"""
     r"|<!\[CDATA\[(.{1,500}?)\]\]>"
     r"|[|>][+-]?\n(?P<indent>[ \t]++)(.+(?:\n(?P=indent).+)*)"
     r"""|(?P<list>[\[(]\s*+b?['"][^\])]{1,4000})|\[(?=[^\]\n,]{1,200}, )([^\]\n]{1,1000})"""
@@ -98,10 +98,10 @@ _EVERYDAY = frozenset("auth authorization cookie jwt key keys pass pin signature
 _GOES_ON = frozenset("too must not is cannot should does may has expected missing".split())
 """After a name and a colon, these begin a complaint."""
 _PLAIN = re.compile(r"(?:[A-Za-z][a-z]*|[A-Z_]+|\d{1,3})[.:)\]]*")
-_NAME_OF_A_FIELD = re.compile(rf"{_PLAIN.pattern}|[a-z]{{1,15}}(?:[_.][a-z]{{1,15}}|[A-Z][a-z]{{1,15}}){{1,2}}")
+_NAME_OF_A_FIELD = re.compile(rf"{_PLAIN.pattern}|[a-z_]{{1,30}}(?:_(?:ids?|name|type|at|date|count|url)|Id|Name)")
 _CANDIDATE = re.compile(r"[A-Za-z0-9+/_-]{20,}={0,2}")
 _NAMES_A_HASH = re.compile(
-    r"(?i)sha(?![a-z])|commit|rev(ision)?\b|hash|digest|checksum|integrity|ref\b|etag|\btag\b|\w@$"
+    r"(?i)sha(?![a-z])|commit|rev(ision)?\b|hash|digest|checksum|integrity|ref\b|etag|\btag\W{1,4}$|\w/[\w.-]+@$"
 )
 _IN_WORDS = re.compile(r"Test[A-Z][a-z]*[A-Z]\w*|(?>[a-z]*\d*[a-z]*[_-]){3,}[a-z]*+\d*+[a-z]*+")
 _MADE_UP_FOLDER = re.compile(r"(?:/nix/store|/var/folders/\w\w|/packages/\w\w/\w\w)/$")

@@ -115,7 +115,7 @@ class LocalRunner:
             self._way = freer
             self._venue.notify(Notice(f"The command renames what a mount forbids. Running it {WAYS[freer]}."))
             return Ended(status, void=True)
-        self._check_original(way, collected)
+        self._check_original(way, collected if job.plan.files else {})
         return Ended(status, collected)
 
     def _cannot_start(self, program: str, reason: str) -> SetupError:
@@ -166,17 +166,22 @@ class LocalRunner:
         return run_process([*wrapper, "--", *argv], environment, self._venue.scratch, watch, job.stdin)
 
     def look_back(self) -> None:
-        if "copy" in self._workspaces and self._runs > WATCHED_RUNS and (edited := self._snapshot.edited()):
+        if "copy" not in self._workspaces or self._runs <= WATCHED_RUNS:
+            return
+        options = self._venue.options
+        outputs = (options.write_repro, options.config_output, options.cache_file, options.report_json)
+        ours = tuple(os.path.splitext(os.path.realpath(output))[0] for output in outputs if output)
+        if edited := [name for name in self._snapshot.edited() if not str(self._venue.project / name).startswith(ours)]:
             advice = "If that was not you, a trial reached past its copy, and its write was not undone."
-            self._venue.notify(Notice(f"{listed(edited[:5])} changed in the project during the search. {advice}"))
+            self._venue.notify(Notice(f"{listed(edited)} changed in the project during the search. {advice}"))
 
     def _check_original(self, way: str, collected: Mapping[str, bytes]) -> None:
         self._runs += 1
         loaded = probe.read_log(collected.get(probe.LOG, b"")).files if way == "copy" else ()
         if module := min(filter(self._relocation.is_original, loaded), default=None):
             raise ResetError(
-                f"A trial loaded {module} from the project itself, and not from its copy. If the project is installed "
-                "in a virtual environment, activate that. Or install bubblewrap, or use --in-place."
+                f"A trial loaded {module} from the project itself, and not from its copy, so it would miss the files "
+                "that are varied. Use a virtual environment inside the project, or install bubblewrap."
             )
         if way == "copy" and self._runs <= WATCHED_RUNS and (edited := self._snapshot.edited()):
             raise ResetError(

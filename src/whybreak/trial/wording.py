@@ -12,10 +12,8 @@ _SUBJECT = re.compile(r"\b[A-Z][A-Z\d]*(?:_[A-Z\d]+)+\b(?!=|['\"]: )|(?<=['\"])[
 _ABOUT_HTTP = re.compile(r"(?i)status|http|response|(?:Client|Server) Error|\b20[014]\b")
 _HTTP_FAILURE = re.compile(r"(?<![\w.:-])(?:4[0-2]\d|50\d)(?![\w.-])")
 _COMPARES = re.compile(r"\bassert |[!=]=|[Ee]xpected\b|not found in|not equal|differ")
-_RECEIVER = re.compile(
-    r"(?<![\w$.])[\w$.]{1,200}(?=\.[\w$]+(?:\)|\(\.\.\.\))? is not (?:a function|a constructor|iterable))"
-)
-"""JavaScript names the variable that lacks a method. A minifier or a compiler renames it."""
+_LACKS_A_METHOD = re.compile(r"(?<![\w$.])([\w$]{1,80})(\.(?!default\b)[\w$]+ is not (?:a function|iterable))")
+"""JavaScript names the variable that lacks it, which a minifier cuts down to a letter or two."""
 FEW = 2
 """A line that names more than this is taken for an echo of the setup, not for a message about those names."""
 _STAND_INS = "None undefined null unset <path> <id> <redacted> <time> <duration>"
@@ -50,7 +48,7 @@ class Wording:
 
     def _stable_words(self, line: str) -> tuple[str, ...]:
         echoes = self._echoes
-        words = (w for w in _TOKEN.findall(_RECEIVER.sub("", line)) if w not in echoes and not any(map(str.isdigit, w)))
+        words = (w for w in _TOKEN.findall(line) if w not in echoes and not any(map(str.isdigit, w)))
         # A value may be part of a name, as in orders_staging, or be put in capitals.
         words = ("_".join(p for p in w.split("_") if echoes.isdisjoint((p, p.lower()))).lower() for w in words)
         return tuple(word for word in words if word and word not in _LEVELS)
@@ -59,6 +57,8 @@ class Wording:
         """A format or a level of detail adds words to a message. Another failure replaces some."""
         if one == other:
             return Likeness.SAME
+        if any(len(found[1]) < 3 for found in filter(None, map(_LACKS_A_METHOD.search, (one, other)))):
+            one, other = (_LACKS_A_METHOD.sub(r"\2", line) for line in (one, other))
         one, other = sorted((one, other), key=lambda line: len(self._words(line)))
         shorter, longer = self._words(one), self._words(other)
         alike = shorter == longer or (_within(shorter, longer) and self._names(one) <= self._names(other))
@@ -98,7 +98,7 @@ class Wording:
 
     def _names(self, line: str) -> int:
         """How many words were set aside that may yet be what the line is about, as in "No module named psycopg2"."""
-        words = (word.lower() for word in _TOKEN.findall(_RECEIVER.sub("", line)) if word[0].isalpha())
+        words = (word.lower() for word in _TOKEN.findall(line) if word[0].isalpha())
         return sum(word not in self._words(line) and word not in _LEVELS for word in words)
 
 

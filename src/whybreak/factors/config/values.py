@@ -15,6 +15,7 @@ from whybreak.sources.config.recognition import format_named
 from whybreak.sources.config.syntax import Refused
 
 READ_WHOLE = 2**17
+LONGEST_WORD = 4096
 _IN_A_LINE = re.compile(
     r"""(?<![\w.-])([A-Za-z][\w.-]{1,80})["']?(?:>|[ \t]*[:=]+>?[ \t]*|[ \t]+)"""
     r"""(?=(?:"([^"\n]{1,500})"|'([^'\n]{1,500})'|([^\s<;,]{1,500})))"""
@@ -78,7 +79,8 @@ def _around(text: str, shown: str) -> list[str]:
 
 def _named_by_its_file(path: Path, text: str) -> list[tuple[str, str]]:
     """As in `db_password.txt` and `secrets/stripe`, which hold one word."""
-    return [(f"{path.parent.name}/{path.name.removesuffix('.txt')}", text.strip())] * (len(text.split(None, 1)) == 1)
+    is_a_word = len(text) <= LONGEST_WORD and len(text.split()) == 1 and not text.startswith(("{", "["))
+    return [(f"{path.parent.name}/{path.name.removesuffix('.txt')}", text.strip())] * is_a_word
 
 
 def _data_of_a_secret(document: Node) -> list[tuple[str, Node]]:

@@ -114,7 +114,7 @@ def _manifest_beside(other: Document) -> Document | None:
         return source or other
     if other.name == "pyproject.toml":
         return other
-    if format == "pipfile" and (asked := other.sibling("Pipfile")):
+    if format == "pipfile" and (asked := other.sibling("Pipfile")) and _part(asked, format).loose:
         return asked
     return (other.sibling("pyproject.toml") or other.sibling("requirements.txt")) if format else None
 

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from packaging.requirements import InvalidRequirement, Requirement
+
 from whybreak.errors import InputError
 from whybreak.installed import normalised
 from whybreak.model.pypi import Pin, PythonPackage, PythonRequirements, Registries
@@ -41,7 +43,11 @@ def _asked(document: Document) -> PythonRequirements:
             else:
                 marker = both(entry.get("markers", ""), *(f"{key} {entry[key]}" for key in _MARKERS if key in entry))
                 versions = entry.get("version", "*").removeprefix("*")
-                loose.append(f"{name}[{','.join(entry.get('extras', ()))}]{versions}" + f"; {marker}" * bool(marker))
+                line = f"{name}[{','.join(entry.get('extras', ()))}]{versions}" + f"; {marker}" * bool(marker)
+                try:
+                    loose.append(str(Requirement(line)))
+                except InvalidRequirement:
+                    raise InputError(f"{document.label}: the version or marker of {name} is not valid.") from None
     indexes = filter(None, (index_of(expanded(source["url"])) for source in table.get("source", ())))
     registries = Registries(extra_indexes=tuple(indexes))
     return PythonRequirements(document.label, tuple(pins), tuple(sorted(loose)), complete=False, registries=registries)
