@@ -87,7 +87,7 @@ def write_private(path: Path, data: bytes) -> None:
         Path(draft).unlink(missing_ok=True)
 
 
-def back_up(path: Path, successor: bytes) -> Path | None:
+def back_up(path: Path, successor: bytes = b"") -> Path | None:
     """Copy a file that is about to get other content, and give the copy."""
     if not path.is_file() or (content := path.read_bytes()) in (b"", successor):
         return None

@@ -25,6 +25,8 @@ _RUN_OPTIONS = re.compile(
 """Those that only say how the project's own environment is brought up to date."""
 _OWN_ENVIRONMENT = re.compile(r"(?:-p|--(?:python|isolated|no-project|script|with(?:-\w+)?))[= ]")
 _NOT_PYTHON = ("node", "npm", "npx", "yarn", "pnpm")
+LIBRARY = re.compile(r"(?:-packages|node_modules)[/\\]")
+"""Part of the path of every installed package's files."""
 _HEADER = re.compile(rb"^(Name|Version): *(\S+)", re.MULTILINE)
 _SHOW_PATH = "import sys; del sys.path[:sys.path[:1] == ['']]; import json; print('\\n' + json.dumps(sys.path))"
 

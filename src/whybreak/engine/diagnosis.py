@@ -153,13 +153,13 @@ class Diagnosis:
         """Whether the whole command agrees. A test that was left out may do the part of one of several members."""
         findings, differences = focused.search.answer.findings, focused.experiment.comparison.differences
         rows = [*((f.mask, "with it", f.mask) for f in findings), (rest, "bad without", None)]
+        wanted = {mask: [focused.search.ledger.verdict(mask)] for mask, _, _ in rows}
         for finding in (finding for finding in findings if len(finding.members) > 1):
-            rows += [(m, f"without {differences[i].change.name}", finding.mask) for i, m in finding.leave_outs.items()]
-        for mask in dict.fromkeys(mask for mask, _, _ in rows):
-            is_a_part = mask != rest and all(mask != finding.mask for finding in findings)
-            wanted = (Outcome.PASS, Outcome.OTHER) if is_a_part else (focused.search.ledger.verdict(mask),)
-            if whole.run_alone(mask, Purpose.VERIFICATION).outcome not in wanted:
-                return False
+            for member, mask in finding.leave_outs.items():
+                rows.append((mask, f"without {differences[member].change.name}", finding.mask))
+                wanted.setdefault(mask, [Outcome.PASS, Outcome.OTHER])
+        if not all(whole.run_alone(mask, Purpose.VERIFICATION).outcome in wanted[mask] for mask in wanted):
+            return False
         self._notes.append("The search ran only the failing tests. The whole command confirmed it.")
         self._whole_checks = [(of, conclusion.check_of(f"whole command, {t}", m, whole.log)) for m, t, of in rows]
         return True

@@ -51,8 +51,8 @@ def check_options(options: Options) -> None:
 def check_outputs(options: Options, inputs: Sequence[Path]) -> None:
     """Each output can be written, and is neither an input nor another output."""
     taken = {path.resolve(): "one of the inputs" for path in inputs}
-    for name in ("report_json", "write_repro", "config_output", "cache_file"):
-        if (given := getattr(options, name)) is None:
+    for name, given in options.outputs.items():
+        if given is None:
             continue
         path = Path(given).resolve()
         same = (

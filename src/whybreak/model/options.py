@@ -52,6 +52,11 @@ class Options:
     show_values: bool = False
     verbose: bool = False
 
+    @property
+    def outputs(self) -> dict[str, StrPath | None]:
+        """By option, the files that a search writes."""
+        return {name: getattr(self, name) for name in ("report_json", "write_repro", "config_output", "cache_file")}
+
 
 class Keywords(TypedDict, total=False):
     """`Options` as keyword arguments, for type checkers."""

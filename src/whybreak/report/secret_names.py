@@ -30,9 +30,12 @@ _ABOUT_A_SECRET = frozenset(
     """.split()
 )
 _HOLDS_SECRETS = re.compile(r"(secrets|credentials|passwords?|tokens|(api|access) ?keys)$")
+PLACEHOLDER = re.compile(r"\$?\{\{ [\w. ]+ \}\}")
+"""As a template or a workflow has it."""
 _HARMLESS = re.compile(
     r"|[01]|true|false|yes|no|on|off|none|null|enabled|disabled|required|optional|include|omit|same-origin"
-    r"|(bearer|basic|token) \$?\{[\w.]+\}|\$\{\w+\}|\$?\{\{ [\w. ]+ \}\}"
+    r"|(bearer|basic|token) \$?\{[\w.]+\}|\$\{\w+\}"
+    rf"|{PLACEHOLDER.pattern}"
     r"|[\w.~/-]*/[\w.-]+\.(json|pem|key|crt|p12|pfx|jks|txt|ya?ml)",
     re.IGNORECASE,
 )
@@ -54,10 +57,15 @@ class Says(IntEnum):
     PASSWORD = 4
 
 
+def words_in(name: str) -> list[str]:
+    """`noUnusedLocals` has three."""
+    return _WORDS.findall(name)
+
+
 @lru_cache(maxsize=4096)
 def says(name: str) -> Says:
     """Of a variable, a flag, or a pointer to a setting."""
-    *above, words = [" ".join(found).lower() for step in name.split("/") if (found := _WORDS.findall(step))] or [""]
+    *above, words = [" ".join(some).lower() for step in name.split("/") if (some := words_in(step))] or [""]
     last = words.rpartition(" ")[2]
     if above[-1:] == ["string data"]:
         return Says.SECRET

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from whybreak.report.secret_names import Says, is_secret_value, says
+from whybreak.report.secret_names import PLACEHOLDER, Says, is_secret_value, says
 
 Span = tuple[int, int]
 
@@ -77,7 +77,8 @@ _LABELS = [
 """Each ends where the value of its name begins."""
 _NEXT = r"""[ \t]*+['"]?[\w .-]{1,40}['"]?(?:=|: )"""
 _VALUE = re.compile(
-    r"""`([^`\n]{1,4000})`(?![^\s,;)}])|(?:b|rb?|f)?(?:\\"(.{1,4000}?)\\"|"((?:[^"\\\n]|\\.){1,4000})"|'((?:[^'\\\n]|\\.){1,4000})')"""
+    r"""`([^`\n]{1,4000})`(?![^\s,;)}])"""
+    r"""|(?:b|rb?|f)?(?:\\"(.{1,4000}?)\\"|"((?:[^"\\\n]|\\.){1,4000})"|'((?:[^'\\\n]|\\.){1,4000})')"""
     r"|<!\[CDATA\[(.{1,500}?)\]\]>"
     r"|[|>][+-]?\n(?P<indent>[ \t]++)(.+(?:\n(?P=indent).+)*)"
     r"""|(?P<list>[\[(]\s*+b?['"][^\])]{1,4000})|\[(?=[^\]\n,]{1,200}, )([^\]\n]{1,1000})"""
@@ -152,7 +153,7 @@ def _after(label: re.Match[str], *, is_setting: bool) -> Iterator[Span]:
     ):
         return
     if value["bare"]:
-        if name.endswith("Ref") or re.match(r"\$?\{\{ [\w. ]+ \}\}", text[start : start + 200]):
+        if name.endswith("Ref") or PLACEHOLDER.match(text, start, start + 200):
             return
         if _only_speaks_of_one(label, value["bare"], before) if not is_setting else value["bare"] == "{":
             return

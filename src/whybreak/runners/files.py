@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from whybreak.folders import write_private
+from whybreak.folders import back_up, write_private
 from whybreak.model.plan import TEMPORARY, Plan
 from whybreak.trial.workspace.view import View, collect_file
 
@@ -18,11 +18,7 @@ def write_outside(plan: Plan) -> None:
 
 def keep_original(name: str) -> Path | None:
     """Copy a file outside the project before trials first replace it. Later searches replace only a candidate."""
-    path, kept = Path(name), Path(f"{name}.orig")
-    if not (path.is_absolute() and path.is_file() and path.stat().st_size) or os.path.lexists(kept):
-        return None
-    write_private(kept, path.read_bytes())
-    return kept
+    return back_up(Path(name)) if os.path.isabs(name) and not os.path.lexists(f"{name}.orig") else None
 
 
 class Collector:

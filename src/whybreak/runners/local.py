@@ -115,7 +115,9 @@ class LocalRunner:
             self._way = freer
             self._venue.notify(Notice(f"The command renames what a mount forbids. Running it {WAYS[freer]}."))
             return Ended(status, void=True)
-        self._check_original(way, collected if job.plan.files else {})
+        if way == "copy" and job.plan.files:
+            self._check_modules(collected.get(probe.LOG, b""))
+        self._check_original(way)
         return Ended(status, collected)
 
     def _cannot_start(self, program: str, reason: str) -> SetupError:
@@ -168,21 +170,21 @@ class LocalRunner:
     def look_back(self) -> None:
         if "copy" not in self._workspaces or self._runs <= WATCHED_RUNS:
             return
-        options = self._venue.options
-        outputs = (options.write_repro, options.config_output, options.cache_file, options.report_json)
+        outputs = self._venue.options.outputs.values()
         ours = tuple(os.path.splitext(os.path.realpath(output))[0] for output in outputs if output)
         if edited := [name for name in self._snapshot.edited() if not str(self._venue.project / name).startswith(ours)]:
             advice = "If that was not you, a trial reached past its copy, and its write was not undone."
             self._venue.notify(Notice(f"{listed(edited)} changed in the project during the search. {advice}"))
 
-    def _check_original(self, way: str, collected: Mapping[str, bytes]) -> None:
-        self._runs += 1
-        loaded = probe.read_log(collected.get(probe.LOG, b"")).files if way == "copy" else ()
-        if module := min(filter(self._relocation.is_original, loaded), default=None):
+    def _check_modules(self, probed: bytes) -> None:
+        if module := min(filter(self._relocation.is_original, probe.read_log(probed).files), default=None):
             raise ResetError(
                 f"A trial loaded {module} from the project itself, and not from its copy, so it would miss the files "
                 "that are varied. Use a virtual environment inside the project, or install bubblewrap."
             )
+
+    def _check_original(self, way: str) -> None:
+        self._runs += 1
         if way == "copy" and self._runs <= WATCHED_RUNS and (edited := self._snapshot.edited()):
             raise ResetError(
                 f"{edited[0]} changed in the project itself during a trial, so the command seems to reach past "

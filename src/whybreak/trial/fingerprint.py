@@ -40,8 +40,7 @@ def _content(path: str, size: int, modified: int) -> object:
 
 
 def _project_facts(venue: Venue) -> Iterator[object]:
-    options = venue.options
-    outputs = [options.report_json, options.write_repro, options.config_output, options.cache_file]
+    outputs = venue.options.outputs.values()
     ours = {os.path.relpath(Path(path).resolve(), venue.project) for path in outputs if path}
     ours |= {f"{name}.damaged" for name in ours}
     for descriptor in (1, 2):

@@ -10,9 +10,10 @@ from math import prod
 from typing import TypeAlias
 
 from whybreak.model.difference import Difference
+from whybreak.report.secret_names import words_in
 from whybreak.runners.runner import Job, Runner, Venue
 from whybreak.trial.hints import knowledge, probe, source
-from whybreak.trial.hints.clues import Clues, packages_in, plain, stems, steps_of
+from whybreak.trial.hints.clues import Clues, packages_in, plain, stems
 from whybreak.trial.judge import Observation
 
 IN_ERROR = 150.0
@@ -94,7 +95,7 @@ class Hints:
             if (whole | parts) & self._clues.novel_words:
                 yield IN_OUTPUT, "the failure's output names it"
             if shared := stems(names[0]) & self._clues.error_stems:
-                share = len(shared) / len(steps_of(names[0]))
+                share = len(shared) / len(words_in(names[0]))
                 yield WORDS_IN_ERROR ** min(share + 0.2 * (len(shared) - 1), 1), "the error has words of its name"
 
     def _value_and_topic(self, difference: Difference) -> Evidence:
@@ -179,7 +180,7 @@ class Hints:
         users = set(map(plain, difference.users))
         if names & (clues.error_words | clues.error_packages):
             yield IN_ERROR / 4, "the error names it"
-        if clues.is_assertion and any(map(knowledge.is_test_tool, names)):
+        if not all(map(clues.may_tell, names)):
             return
         if names.intersection(clues.frames):
             yield IN_TRACEBACK * (INNERMOST if clues.frames[0] in names else 1), "it is in the traceback"

@@ -1,10 +1,10 @@
 """What the two baseline runs showed."""
 
 import re
-from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
+from whybreak.report.secret_names import words_in
 from whybreak.trial.hints import knowledge, probe
 from whybreak.trial.hints.trail import words_used
 from whybreak.trial.judge import Observation
@@ -33,14 +33,9 @@ def _words(text: str) -> set[str]:
     return {plain(word) for word in {*re.findall(r"[\w-]+", text), *re.findall(r"[^\W_]+|\w+", text)}}
 
 
-def steps_of(name: str) -> list[str]:
-    """`noUnusedLocals` has three."""
-    return re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
-
-
 def stems(text: str) -> set[str]:
     """Of the longer words in a text or a name: `noUnusedLocals` has `unus` and `local`."""
-    return {_ENDING.sub("", word.lower()) for word in steps_of(text) if len(word) > 3} - _SAID_OF_ANY_ERROR
+    return {_ENDING.sub("", word.lower()) for word in words_in(text) if len(word) > 3} - _SAID_OF_ANY_ERROR
 
 
 def packages_in(text: str) -> list[str]:
@@ -77,16 +72,16 @@ class Clues:
         without_paths = re.sub(r"\S*[/\\]\S*", " ", self.error)
         self.error_words, self.error_stems = _words(without_paths), stems(without_paths)
         self.error_packages = set(packages_in(self.error))
-        self.is_assertion = bool(re.search(r"(?i)\bassert|\bexpect", self.error))
+        self._is_assertion = bool(re.search(r"(?i)\bassert|\bexpect", self.error))
         self.topics = knowledge.topics_of(self.error)
         innermost_last = 'File "' in self.novel or "\nE  " in self.novel
-
-        def telling(names: Iterable[str]) -> list[str]:
-            """Test tools are on the way to every failed assertion."""
-            return [name for name in names if not (self.is_assertion and knowledge.is_test_tool(name))]
-
-        self.frames = telling(packages_in(self.novel)[:: -1 if innermost_last else 1])
+        self.frames = list(filter(self.may_tell, packages_in(self.novel)[:: -1 if innermost_last else 1]))
         """The packages of the traceback, innermost first."""
-        self.used = set(telling(map(plain, words_used(self.novel, project, innermost_last=innermost_last))))
+        used = map(plain, words_used(self.novel, project, innermost_last=innermost_last))
+        self.used = set(filter(self.may_tell, used))
         self.probed = probe.read_log(good.probed + bad.probed if good and bad else b"")
         self.loaded = set(packages_in("\n".join(self.probed.files)))
+
+    def may_tell(self, package: str) -> bool:
+        """Whether it means anything to be on the way to the error. Test tools are, to every failed assertion."""
+        return not (self._is_assertion and knowledge.is_test_tool(package))

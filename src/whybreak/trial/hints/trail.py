@@ -5,13 +5,13 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from whybreak.installed import LIBRARY
 from whybreak.trial.hints.source import WORD, text_of
 
 MOST_FRAMES = 200
 OWN_FRAMES = 2
 """Of the project's own frames, only the innermost are followed."""
 STEPS = 4
-LIBRARY = re.compile(r"(?:-packages|node_modules)[/\\]")
 _PLACE = re.compile(r"(?<![^\s\"'(])([^\s\"'()]{1,500}\.(?:py|[cm]?[jt]sx?))(?::|\", line )(\d{1,7})")
 _BINDING = re.compile(
     r"^[ \t]*(?:(?:export |const |let |var )*([\w{}\[\],: \t]{1,200})=(?![=>])|import (.{1,200}?)(?: from |$)"

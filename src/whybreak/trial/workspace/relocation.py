@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from whybreak.folders import SCRATCH_PREFIX, cache_folder
-from whybreak.installed import site_packages
+from whybreak.installed import LIBRARY, site_packages
 
 _HOLDS_PATHS = re.compile(
     r"(\.pth|\.egg-link|/(__editable__|_editable_impl_)[^/]*\.py|(^|/)(bin|Scripts|\.bin)/[^/]+|(^|/)pyvenv\.cfg)$"
@@ -43,7 +43,7 @@ class Relocation:
 
     def is_original(self, path: str) -> bool:
         """Whether a file is the project's own, and not of its copy or of an installed package."""
-        return bool(self._pattern.match(path)) and not re.search(r"(-packages|node_modules)[/\\]", path)
+        return bool(self._pattern.match(path)) and not LIBRARY.search(path)
 
     def link_neighbours(self, copy: Path) -> None:
         """So that `../shared` still leads where it did."""
